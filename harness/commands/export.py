@@ -95,7 +95,7 @@ def _export(blueprint: Blueprint, target: Path, origin: Mapping[str, str]) -> bo
         return False
     network = Network(import_module(blueprint.module).forward, weights, "cpu")
     origin = {**origin, "model_sha256": file_digest(blueprint.file), "surrogate-vv": __version__}
-    exported = to_onnx(partial(network.forward, network.weights), blueprint, origin)
+    exported = to_onnx(partial(network.forward, network.tensors), blueprint, origin)
     trip = round_trip(exported, network, blueprint)
 
     ranges = (f"{name} from {low:.7g} to {high:.7g} {unit}" for name, unit, low, high in blueprint.inputs)

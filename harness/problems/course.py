@@ -16,6 +16,9 @@ from harness.jobs import Job, Workspace, in_turn
 from harness.problems.fitting import fitting_job
 from harness.record.blueprint import Column
 from harness.record.model_file import read_model, write_model
+from harness.training.device import resolve_device
+from harness.training.ensemble import calibrated
+from harness.training.network import SPREAD
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,6 @@ def complete(workspace: Workspace, courses: Sequence[Course]) -> list[Path]:
 
 def with_deviations(fields: list[Column], file: Path) -> list[Column]:
     """A model's outputs. An ensemble's deviations are magnified by a factor, and so is their round-off."""
-    from harness.training.network import SPREAD
-
     factors = np.ravel(read_model(file)[1].get(SPREAD, []))
     return fields + [
         Column(name + STD, unit, 0.0, max(float(factor), 1.0) * (high - low))
@@ -83,9 +84,6 @@ def _joined(workspace: Workspace, course: Course, files: Sequence[Path]) -> Path
 
 
 def _join(course: Course, files: Sequence[Path], device: str, file: Path, progress: Progress) -> None:
-    from harness.training.device import resolve_device
-    from harness.training.ensemble import calibrated
-
     cards, members = zip(*map(read_model, files), strict=True)
     forward, first = import_module(course.module).forward, cards[0]
     weights, account = calibrated(forward, members, course.lesson.validation, resolve_device(device))

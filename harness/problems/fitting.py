@@ -13,6 +13,7 @@ from harness.core.types import Array, Progress
 from harness.jobs import Job, Workspace
 from harness.record.model_file import ModelCard, read_model, write_model
 from harness.training.device import device_name, one_thread, precision, resolve_device
+from harness.training.network import Network
 
 
 def fitting_job(
@@ -31,8 +32,6 @@ def fitting_job(
 
 
 def load_network(module: str, file: Path, device: str) -> tuple[ModelCard, Callable[[Array], Array]]:
-    from harness.training.network import Network
-
     card, weights = read_model(file)
     return card, Network(import_module(module).forward, weights, resolve_device(device))
 
@@ -47,8 +46,10 @@ def _fit(
     progress: Progress,
 ) -> None:
     resolve_device(device)  # On a cluster this is another machine.
+    train = import_module(module).fit
     with one_thread():
-        fit = import_module(module).fit(lesson, device, progress, **settings)
+        fit = train(lesson, device, progress, **settings)
+    device = fit.device or device
     outcome = {"device": device_name(device), "training": fit.account, "losses": fit.losses.tolist()}
     outcome |= {"parameters": fit.parameters, "precision": precision(fit.weights, device)}
     write_model(file, ModelCard(**card, **outcome), fit.weights)

@@ -2,8 +2,10 @@
 
 import ctypes
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 from harness.core.errors import EnvironmentFault
@@ -35,18 +37,14 @@ def has_gpu_driver() -> bool:
 
 
 def device_name(device: str) -> str:
-    import torch
-
-    return torch.cuda.get_device_name() if device == "cuda" else device
+    return str(import_module("torch").cuda.get_device_name()) if device == "cuda" else device
 
 
 def precision(weights: Mapping[str, Array], device: str) -> str:
     """The weights' number formats, that of the largest first; and TF32, if the caller has switched it on."""
-    import torch
-
     by_size = sorted(weights.values(), key=lambda array: -array.size)
     formats = list(dict.fromkeys(array.dtype.name for array in by_size if array.dtype.kind == "f"))
-    shortened = device == "cuda" and torch.backends.cuda.matmul.fp32_precision == "tf32"
+    shortened = device == "cuda" and import_module("torch").backends.cuda.matmul.fp32_precision == "tf32"
     return " and ".join(formats) + (", with TF32 products" if shortened and "float32" in formats else "")
 
 
@@ -67,9 +65,13 @@ def usable_memory(device: str) -> int:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Sums round differently on different numbers of threads, and these networks gain little from more."""
-    import torch
+    """Sums round differently on different numbers of threads, and these networks gain little from more.
 
+    It holds for torch only if that is imported already.
+    """
+    if not (torch := sys.modules.get("torch")):
+        yield
+        return
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -15,3 +15,5 @@ class Fit:
     account: str
     # How many numbers were fitted, where that is a fair measure of its size.
     parameters: int | None = None
+    # Where it was fitted, if not on the device that was asked for.
+    device: str | None = None

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from harness.core.types import Array, Samples
+from harness.core.types import Samples
+from harness.training.arrays import spread_or_one
 from harness.training.network import Weights
 
 
@@ -46,11 +47,6 @@ def layers(
         signal = activation(signal) if index else signal
         signal = torch.addmm(weights[f"{prefix}bias_{index}"], signal, weights[f"{prefix}matrix_{index}"])
     return signal
-
-
-def spread_or_one(spread: Array) -> Array:
-    """An input that is constant but for round-off must not have that round-off magnified."""
-    return np.where(spread > 1e-6, spread, 1.0)
 
 
 def perceptron(weights: Weights, inputs: Tensor, activation: Callable[[Tensor], Tensor]) -> Tensor:

@@ -16,17 +16,14 @@ from harness.problems.hot_leg.nodal import NodalModel
 from harness.problems.hot_leg.outside import listed_runs
 from harness.problems.hot_leg.reference import HotLegReference
 from harness.problems.hot_leg.schema import HotLegCase
+from harness.problems.hot_leg.surrogates.lesson import Lesson
 from harness.problems.problem import Entrant
+from harness.training.device import resolve_device, usable_memory
 
 MOST_PROCESS_RUNS = 2000
 
 
 def course(case: HotLegCase, surrogate: Trained, reference: HotLegReference, workspace: Workspace) -> Course:
-    # torch is imported only when it is used.
-    from harness.problems.hot_leg.surrogates import deeponet
-    from harness.problems.hot_leg.surrogates.lesson import Lesson
-    from harness.training.device import resolve_device, usable_memory
-
     campaign, settings = reference.campaign, surrogate.settings
     # The published networks give three fields on the centre plane and nothing else.
     published = isinstance(surrogate, DeepOnet)
@@ -45,6 +42,8 @@ def course(case: HotLegCase, surrogate: Trained, reference: HotLegReference, wor
     )
     large = False
     if published:
+        from harness.problems.hot_leg.surrogates import deeponet  # torch is imported only when it is used.
+
         stacks = deeponet.architecture(lesson, settings["branch"], settings["trunk"], settings["head"])
         needed, usable = (
             deeponet.memory_needed(lesson, stacks),

@@ -17,9 +17,10 @@ from torch import Tensor
 from harness.core.types import Progress, Samples
 from harness.problems.hot_leg.surrogates.lesson import Lesson, scaled_inputs
 from harness.training.adam import Budget, fit_adam
+from harness.training.arrays import spread_or_one
 from harness.training.fit import Fit
 from harness.training.network import Weights
-from harness.training.perceptron import layers, new_layers, spread_first_layer, spread_or_one
+from harness.training.perceptron import layers, new_layers, spread_first_layer
 
 # Of the trunk's first units, against Xavier's. They must resolve the layer at the wall.
 STEEPNESS = 10.0

@@ -1,13 +1,14 @@
 """All that a surrogate may learn from. The test runs are not in it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-
-import torch
-from torch import Tensor
+from typing import TYPE_CHECKING
 
 from harness.core.types import Array, Samples
-from harness.training.network import Weights
-from harness.training.perceptron import spread_or_one
+from harness.training.arrays import Numbers, spread_or_one
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,10 @@ class Lesson:
     validation: Samples
     seed: int
 
-    def scaling(self, device: str) -> dict[str, Tensor]:
+    def scaling(self, device: str) -> "dict[str, Tensor]":
         """What takes each parameter and each field of the training runs to [0, 1]."""
+        import torch
+
         inputs, outputs = self.train
         low, high = outputs.min(axis=(0, 2))[:, None], outputs.max(axis=(0, 2))[:, None]
         spread = inputs.max(axis=0) - inputs.min(axis=0)
@@ -32,5 +35,5 @@ class Lesson:
         return {name: torch.tensor(values, device=device) for name, values in scaling.items()}
 
 
-def scaled_inputs(weights: Weights, inputs: Tensor) -> Tensor:
+def scaled_inputs(weights: Mapping[str, Numbers], inputs: Numbers) -> Numbers:
     return (inputs - weights["input_low"]) / weights["input_span"]

@@ -1,106 +1,33 @@
 """POD-DeepONet: field f is mean_f + Σ_k branch(parameters)_fk × mode_fk.
 
 The trunk is the training runs' leading POD modes, computed once. The branch has one hidden layer of seeded
-tanh units, and its last layer is solved by least squares, where Adam would stall. The units' steepness and
-the ridge are chosen on the validation runs.
+tanh units.
 """
 
-import numpy as np
-import torch
-from torch import Tensor
+from collections.abc import Mapping
 
 from harness.core.types import Progress
 from harness.problems.hot_leg.surrogates.lesson import Lesson, scaled_inputs
+from harness.training.arrays import Numbers, library, single, takes_arrays
 from harness.training.fit import Fit
-from harness.training.network import Weights, to_arrays
-
-STEEPNESS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0)
-# As shares of the largest singular value.
-RIDGES = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8)
-# Rounds end after this many without a better validation error.
-PATIENCE = 3
-# Steeper units and smaller ridges fit noise and extrapolate worse, so they must gain this factor.
-WORTHWHILE = 10
 
 
-def forward(weights: Weights, inputs: Tensor) -> Tensor:
+@takes_arrays
+def forward(weights: Mapping[str, Numbers], inputs: Numbers) -> Numbers:
     modes = weights["modes"]
-    coefficients = (_hidden(weights, inputs) @ weights["last"]).view(-1, *modes.shape[:2])
-    return torch.baddbmm(weights["mean"], coefficients.transpose(0, 1).float(), modes).transpose(0, 1)
+    coefficients = (hidden_units(weights, inputs) @ weights["last"]).reshape(-1, *modes.shape[:2])
+    fields = single(coefficients.swapaxes(0, 1)) @ modes
+    fields += weights["mean"]
+    return fields.swapaxes(0, 1)
 
 
-def _hidden(weights: Weights, inputs: Tensor) -> Tensor:
-    centred = 2 * scaled_inputs(weights, inputs) - 1
-    units = torch.tanh(torch.addmm(weights["bias"], centred, weights["matrix"]))
-    return torch.cat([torch.ones_like(centred[:, :1]), centred, units], dim=1)
+def hidden_units(weights: Mapping[str, Numbers], inputs: Numbers) -> Numbers:
+    xp, centred = library(inputs), 2 * scaled_inputs(weights, inputs) - 1
+    units = xp.tanh(centred @ weights["matrix"] + weights["bias"])
+    return xp.concat([xp.ones_like(centred[:, :1]), centred, units], axis=1)
 
 
-def fit(lesson: Lesson, device: str, progress: Progress, *, rank: int, width: int) -> Fit:
-    weights, generator = lesson.scaling(device), torch.Generator().manual_seed(lesson.seed)
-    splits = (lesson.train, lesson.validation)
-    rank = min(rank, len(lesson.train.points) - 1, len(lesson.nodes))
-    means, modes, targets, unexplained = [], [], [], torch.zeros(2, dtype=torch.float64, device=device)
-    for field, span in enumerate(weights["output_span"][:, 0]):
-        values = [
-            torch.tensor(split.values[:, field], dtype=torch.float64, device=device) for split in splits
-        ]
-        means.append(values[0].mean(dim=0, keepdim=True))
-        values = [each.sub_(means[-1]).div_(span) for each in values]
-        basis = _leading_modes(values[0], rank, generator)
-        modes.append(basis * span)
-        targets.append([each @ basis.T for each in values])
-        unexplained += torch.stack(
-            [v.norm() ** 2 - c.norm() ** 2 for v, c in zip(values, targets[-1], strict=True)]
-        )
-    coefficients = [torch.cat(parts, dim=1) for parts in zip(*targets, strict=True)]
-    inputs = [torch.tensor(split.points, device=device) for split in splits]
-    directions = torch.randn(inputs[0].shape[1] + 1, width, generator=generator, dtype=torch.float64).to(
-        device
-    )
+def fit(lesson: Lesson, device: str, progress: Progress, **settings: int) -> Fit:
+    from harness.problems.hot_leg.surrogates import pod_training  # Only training needs torch.
 
-    losses, best = [], (np.inf, weights, 0)
-    for done, steepness in enumerate(STEEPNESS):
-        trial = weights | {"matrix": steepness * directions[1:], "bias": steepness * directions[0]}
-        hidden = [_hidden(trial, each) for each in inputs]
-        left, singular, right = torch.linalg.svd(hidden[0], full_matrices=False)
-        fits = []
-        for ridge in RIDGES:
-            last = (
-                right.T * (singular / (singular**2 + (ridge * singular[0]) ** 2)) @ (left.T @ coefficients[0])
-            )
-            errors = [
-                float((h @ last - c).norm() ** 2 + rest.clamp(min=0)) / split.values.size
-                for h, c, rest, split in zip(hidden, coefficients, unexplained, splits, strict=True)
-            ]
-            fits.append((errors, last))
-        lowest = min(errors[1] for errors, _ in fits)
-        errors, last = next(each for each in fits if each[0][1] <= WORTHWHILE * lowest)
-        losses.append(errors)
-        if WORTHWHILE * errors[1] < best[0]:
-            best = (errors[1], trial | {"last": last}, done)
-        progress(done + 1, len(STEEPNESS))
-        if done - best[2] >= PATIENCE:
-            break
-    final = best[1] | {"mean": torch.stack(means).float(), "modes": torch.stack(modes).float()}
-    account = (
-        f"{rank} POD modes a field and {width} tanh units, with the last layer by least squares. Budget: "
-        f"{len(STEEPNESS)} rounds of steeper units, stopping after {PATIENCE} that do not cut the "
-        f"validation error {WORTHWHILE}-fold. It ran {len(losses)} and kept round {best[2] + 1}."
-    )
-    return Fit(to_arrays(final), np.array(losses), account)
-
-
-def _leading_modes(snapshots: Tensor, rank: int, generator: torch.Generator) -> Tensor:
-    """Randomised SVD, whose cost grows only linearly with the number of runs.
-
-    It mixes runs, which are few, and so factorises a matrix as long as the nodes only once.
-    """
-    reduced, kept = snapshots, rank + 16
-    if len(snapshots) > kept:
-        sketch = torch.randn(kept, len(snapshots), generator=generator, dtype=torch.float64)
-        reduced = sketch.to(snapshots.device) @ snapshots
-        for _ in range(2):
-            reduced = torch.linalg.qr(snapshots @ reduced.T).Q.T @ snapshots
-    leading = torch.linalg.eigh(reduced @ reduced.T).eigenvectors.flip(1)[:, :rank]
-    modes: Tensor = torch.linalg.qr((leading.T @ reduced).T).Q.T
-    return modes
+    return pod_training.fit(lesson, device, progress, **settings)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import lstsq
 
 from harness.core.types import Array, Indices, Progress, Scenario
 from harness.problems.wall.envelope.truth import Truth
@@ -55,8 +56,7 @@ class Operator:
 
 
 def fit(lesson: Lesson, device: str, progress: Progress, *, filters: int) -> Fit:
-    import torch  # A trained operator runs without it.
-
+    """On the CPU, whatever the device: the one solve takes less time than importing torch."""
     first, rng = lesson.train[0], np.random.default_rng(lesson.seed)
     elements, scale = Elements(lesson.truth.wall, True, False), lesson.film or 1.0
     rates = np.geomspace(0.3 / first.duration, FASTEST_RATE, filters)
@@ -86,9 +86,7 @@ def fit(lesson: Lesson, device: str, progress: Progress, *, filters: int) -> Fit
     count = sum(map(len, rows))
     design = np.vstack([*rows, RIDGE * count**0.5 * np.eye(filters + 2)])
     wanted = np.vstack([*targets, np.zeros((filters + 2, len(elements.radii)))])
-    system = (torch.tensor(each, device=device) for each in (design, wanted))
-    solution = torch.linalg.lstsq(*system, driver="gels").solution.cpu().numpy()
-    readout = np.ascontiguousarray((features @ solution).T)
+    readout = np.ascontiguousarray((features @ lstsq(design, wanted, lapack_driver="gelsy")[0]).T)
     weights = {
         "rates": rates,
         "gains": bank.gains,
@@ -102,7 +100,7 @@ def fit(lesson: Lesson, device: str, progress: Progress, *, filters: int) -> Fit
     account = (
         f"{readout.size:,} parameters on {filters} filters, by one least-squares solve on {count:,} profiles."
     )
-    return Fit(weights, np.array([losses]), account)
+    return Fit(weights, np.array([losses]), account, device="cpu")
 
 
 def _chosen(times: Array, asked: Array, rng: np.random.Generator) -> Indices:

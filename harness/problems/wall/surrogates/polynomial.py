@@ -8,9 +8,9 @@ from torch import Tensor
 
 from harness.core.types import Progress
 from harness.problems.wall.surrogates.lesson import Lesson
+from harness.training.arrays import spread_or_one
 from harness.training.fit import Fit
 from harness.training.network import Weights, to_arrays
-from harness.training.perceptron import spread_or_one
 
 
 def forward(weights: Weights, inputs: Tensor) -> Tensor:
