@@ -1,7 +1,6 @@
 """The `harness` command. Each command imports its work only when it runs, so that --help is instant."""
 
-import atexit
-import gc
+import os
 import sys
 import traceback
 from enum import StrEnum
@@ -12,6 +11,7 @@ import typer
 
 from harness import __version__
 from harness.core.errors import EnvironmentFault, InputError
+from harness.execution.memory import favour_speed
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -301,10 +301,9 @@ def schema(problem: ProblemName) -> None:
 
 
 def main() -> None:
-    # At its default pace the collector rescans torch and pandas so often that it takes a tenth of a run.
-    gc.set_threshold(50_000)
-    # Python would spend another second at exit on taking those libraries apart.
-    atexit.register(gc.freeze)
+    # All sums are done on one thread, and starting the others slows every import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    favour_speed()
     try:
         app(prog_name="harness")
     except InputError as error:

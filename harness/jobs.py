@@ -6,13 +6,14 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from harness.cache import Cache, is_intact, store
 from harness.core.types import Progress
 
+T = TypeVar("T")
 # Shows one labelled piece of work for as long as the context is open.
 Display = Callable[[str], AbstractContextManager[Progress]]
 
@@ -20,6 +21,13 @@ Display = Callable[[str], AbstractContextManager[Progress]]
 @contextmanager
 def no_display(label: str) -> Iterator[Progress]:
     yield lambda done, total: None
+
+
+def one_blas_thread() -> threadpool_limits:
+    """Sums round differently on several. The limit holds from now, and to the end of a `with` block."""
+    import scipy.linalg  # noqa: F401  # It has a BLAS of its own, and only what is loaded can be limited.
+
+    return threadpool_limits(1)
 
 
 @dataclass(frozen=True)
@@ -34,10 +42,7 @@ class Job:
     then: Callable[[], None] | None = None
 
     def run(self, progress: Progress) -> None:
-        """On one thread wherever it runs, since sums round differently on several."""
-        import scipy.linalg  # noqa: F401  # It has a BLAS of its own, and only what is loaded can be limited.
-
-        with threadpool_limits(1):
+        with one_blas_thread():
             store(self.entry, lambda draft: self.work(draft, progress))
 
     def finish(self) -> None:
@@ -60,6 +65,20 @@ def in_turn(jobs: Sequence[Job], display: Display) -> None:
 surroundings: ContextVar[tuple[Executor, Display]] = ContextVar("surroundings", default=(in_turn, no_display))
 
 
+class Aside:
+    """For picklable work that a spare core could do while the caller goes on. Here there is no such core."""
+
+    def begin(self, preparation: Callable[[], object]) -> None:
+        """It only makes later work quicker, so it may be left undone, and its errors are dropped."""
+
+    def wait(self) -> None:
+        """Until all that was begun has ended."""
+
+    def do(self, work: Callable[[], T]) -> T:
+        """Where the preparations were made."""
+        return work()
+
+
 @dataclass(frozen=True)
 class Workspace:
     """Where and how a case's work is done. Of all this, only the device can change a number."""
@@ -68,6 +87,7 @@ class Workspace:
     device: str = "auto"
     executor: Executor = in_turn
     display: Display = no_display
+    aside: Aside = Aside()  # noqa: RUF009  # It holds nothing.
 
     def complete(self, *jobs: Job, label: str | None = None) -> None:
         """Runs those that are not in the cache. With a label they show as one piece of work."""

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-
-from threadpoolctl import threadpool_limits
 
 from harness.case.load import CaseFile
 from harness.case.surrogate import Surrogate
@@ -15,7 +14,7 @@ from harness.checks.trial import Trial
 from harness.core.digest import file_digest
 from harness.core.errors import InputError, ModelFault
 from harness.core.types import Reference
-from harness.jobs import Workspace
+from harness.jobs import Workspace, one_blas_thread
 from harness.problems.problem import Bench, Entrant, Problem
 from harness.provenance import organisation, provenance, requirement_entries
 from harness.record.environment import environment
@@ -31,6 +30,8 @@ from harness.record.schema import (
 )
 from harness.record.standing import settled
 from harness.registry import PROBLEMS
+from harness.remembered import remembering
+from harness.report.frame import draw_ahead
 
 
 @dataclass
@@ -46,11 +47,12 @@ def evaluate(
 ) -> tuple[Record, dict[str, Path]]:
     """The record, and where the cache holds each model file that it names."""
     case, entry, findings = source.case, PROBLEMS[source.case.problem], _Findings()
-    with working_on(source):
+    with working_on(source), remembering(workspace.cache):
         problem = entry.open(source, workspace)
         for scenario in case.scenario_names:
             bench = problem.bench(scenario)
             described = bench.describe_reference()
+            _draw_ahead(described.exhibits, workspace)
             findings.references.append(described.model_copy(update={"fingerprint": bench.fingerprint()}))
             surrogates = [surrogate for surrogate in case.surrogates if surrogate.applies_to(scenario)]
             bench.prepare(surrogates)
@@ -62,9 +64,9 @@ def evaluate(
 
 @contextmanager
 def working_on(source: CaseFile) -> Iterator[None]:
-    """One thread, since sums round differently on several; and a line for mistakes that show only now."""
+    """One thread, and a line for mistakes that show only now."""
     try:
-        with threadpool_limits(1):
+        with one_blas_thread():
             yield
     except InputError as error:
         raise source.located(error) from None
@@ -98,6 +100,7 @@ def _assess(
                 r for each in requirements for r in examiner.not_evaluated(surrogate, each, str(fault))
             ]
         else:
+            _draw_ahead(exhibits, workspace)
             scores = None if trial.trained_on_reference else bench.scores(trial)
             results: list[Result] = []
             for done, requirement in enumerate(requirements, start=1):
@@ -106,10 +109,13 @@ def _assess(
                     for each in source.case.deviations
                     if (each.requirement, each.scenario) == (requirement.id, reference.name)
                 ]
+                if requirement.timed:
+                    workspace.aside.wait()
                 results += examiner.examine(trial, surrogate, requirement, accepted)
                 progress(done, len(requirements))
             results, more = bench.conclude(trial, surrogate, results)
             findings.results += results
+            _draw_ahead(more, workspace)
             exhibits += more
     name = f"models/{reference.name}/{surrogate.name}.safetensors"
     if entrant.file:
@@ -131,6 +137,11 @@ def _assess(
             swapped_in=source.inputs.swapped.get(surrogate.name),
         )
     )
+
+
+def _draw_ahead(exhibits: Exhibits, workspace: Workspace) -> None:
+    for figure in exhibits.figures:
+        workspace.aside.begin(partial(draw_ahead, figure))
 
 
 def _record(source: CaseFile, problem: Problem, findings: _Findings) -> Record:

@@ -43,9 +43,12 @@ class Entry:
         catalogue: Catalogue = resolve_name(self.catalogue_name)
         return catalogue
 
-    def open(self, source: CaseFile, workspace: Workspace) -> Problem:
+    def problem(self) -> type[Problem]:
         problem: type[Problem] = resolve_name(self.problem_name)
-        return problem(source, workspace)
+        return problem
+
+    def open(self, source: CaseFile, workspace: Workspace) -> Problem:
+        return self.problem()(source, workspace)
 
     def laboratory(self, source: CaseFile, workspace: Workspace) -> Laboratory:
         laboratory: type[Laboratory] = resolve_name(self.laboratory_name)

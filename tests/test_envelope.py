@@ -26,7 +26,7 @@ from harness.problems.wall.scenario import Face, WallScenario
 from harness.problems.wall.solvers import ftcs, reduced, spectral
 from harness.problems.wall.solvers.grid import Grid
 from harness.problems.wall.solvers.modes import ModalSolver
-from harness.problems.wall.solvers.state_space import fine_times
+from harness.problems.wall.solvers.state_space import Response, fine_times
 from harness.problems.wall.solvers.verified import SLOW_NODE_UPDATES, node_updates
 from harness.problems.wall.surrogates.operator import Operator
 from harness.record.model_file import read_model
@@ -126,6 +126,11 @@ def test_a_grids_own_modes_give_what_tiny_explicit_steps_give(standard, initial,
     assert (
         np.abs(reduced.solve(grid, scenario, times) - ftcs.solve(grid, scenario, times, 20_000)).max() < 1e-3
     )
+    # With no mode left out or folded away, at uneven times that avoid the step.
+    times, modes = np.sort(np.random.default_rng(0).uniform(0, 600, 300)), reduced.modes_of(grid, scenario)
+    start = modes.projection @ initial(grid.radii) if initial else None
+    whole = Response(modes.space, scenario, start)(times) @ modes.shapes.T
+    assert np.abs(reduced.solve(grid, scenario, times) - whole).max() < 1e-7
 
 
 def test_a_fine_reference_is_solved_by_modes_and_is_as_good_as_it_says(open_bench):

@@ -47,7 +47,7 @@ def pretend(monkeypatch):
     def card():
         with monkeypatch.context() as patch, PretendGpu() as mode:
             patch.setattr("harness.problems.fitting.device_name", lambda _: "Pretend card")
-            for module in ("harness.problems.fitting", "harness.training.device"):
+            for module in ("harness.problems.fitting", "harness.problems.course"):
                 patch.setattr(f"{module}.resolve_device", lambda wanted: wanted)
             yield mode
         assert mode.operations
@@ -84,17 +84,26 @@ def trains_there_and_predicts_alike_on_a_cpu(gpu, on_cuda, taught):
         ("dnn, epochs: 2, ensemble: 2", [BASE]),
         ("pinn, epochs: 2, collocation_points: 100", [BASE]),
         ("pinn, epochs: 2, collocation_points: 100, interface: true", [BASE.replace("base", "a"), VARYING_K]),
-        ("separable-pinn", [VARYING_K]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_wall_surrogates(gpu, on_cuda, open_bench, monkeypatch, kind, layers):
-    monkeypatch.setattr("harness.problems.wall.surrogates.separable.ROUNDS", [(4, 3.0)])
+def test_wall_surrogates(gpu, on_cuda, open_bench, kind, layers):
     case, bench = open_bench(
         surrogates=[f"- {{name: a, kind: {kind}, {FEW}}}"], layers=layers, reference=SMALL
     )
     taught = entrants.course(case.surrogates[0], bench.reference)
     trains_there_and_predicts_alike_on_a_cpu(gpu, on_cuda, taught)
+
+
+def test_the_separable_pinn_is_fitted_on_the_cpu_and_predicts_there(gpu, on_cuda, open_bench):
+    case, bench = open_bench(surrogates=[f"- {{name: a, kind: separable-pinn, {FEW}}}"], reference=SMALL)
+    taught = entrants.course(case.surrogates[0], bench.reference)
+    with gpu():
+        (file,) = course.complete(on_cuda, [taught])
+        card, network = load_network(taught.module, file, "cuda")
+        there = network(taught.lesson.validation.points)
+    here = load_network(taught.module, file, "cpu")[1](taught.lesson.validation.points)
+    assert card.device == "cpu" and there == pytest.approx(here, abs=1e-9)
 
 
 def hot_leg_course(surrogate):
@@ -130,7 +139,8 @@ def test_the_local_gp(gpu, on_cuda):
     trains_there_and_predicts_alike_on_a_cpu(gpu, on_cuda, replace(taught, settings=settings))
 
 
-def test_the_wall_operator(gpu, on_cuda, tmp_path):
+def test_the_wall_operator_is_fitted_on_the_cpu_and_says_so(on_cuda, tmp_path, monkeypatch):
+    monkeypatch.setattr("harness.problems.fitting.resolve_device", lambda wanted: wanted)
     text = case_text(
         inner="{temperature: 600 K}",
         duration="600 s",
@@ -139,10 +149,9 @@ def test_the_wall_operator(gpu, on_cuda, tmp_path):
     )
     source = load_case(write_case(tmp_path, text + ENVELOPE))
     problem = PROBLEMS[source.case.problem].open(source, on_cuda)
-    with gpu():
-        problem.bench("envelope").prepare(source.case.surrogates)
+    problem.bench("envelope").prepare(source.case.surrogates)
     card, _ = read_model(problem.school.files["a", "envelope"])
-    assert card.device != "cpu" and card.losses[0][1] < 1
+    assert card.device == "cpu" and card.losses[0][1] < 1
 
 
 def test_longer_training_fetches_no_more_from_the_card(pretend):

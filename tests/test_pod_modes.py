@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from harness.problems.hot_leg.surrogates.pod_deeponet import _leading_modes
+from harness.problems.hot_leg.surrogates.pod_training import _leading_modes
 
 
 def modes_of(snapshots, rank):

@@ -12,10 +12,10 @@ from harness.problems.wall.checks.table import CHECKS
 from harness.problems.wall.surrogates import dnn, pinn
 from harness.record.model_file import read_model
 from harness.registry import load_case
+from harness.sampling import unit_design
 from harness.training.device import resolve_device
 from harness.training.network import Network
 from harness.training.perceptron import new_perceptron
-from harness.training.sampling import unit_design
 
 SEPARABLE = "- {name: ours, kind: separable-pinn}"
 rng = np.random.default_rng(7)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Annotated, Any, Literal, Self, Union
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
 
 from pydantic import Field, ValidationInfo, create_model, model_validator
 
@@ -24,7 +24,9 @@ from harness.case.surrogate import Surrogate
 from harness.case.units import Quantity
 from harness.core.errors import InputError, Mistake, refuse
 from harness.core.types import Array
-from harness.readers.grid import Grid
+
+if TYPE_CHECKING:
+    from harness.readers.grid import Grid
 
 
 @dataclass(frozen=True)
@@ -199,7 +201,7 @@ class PredictionsSource(Source):
         return {name: self.unit_of(name, si) for name in (*self.columns, *self.outputs)}
 
     @cached_property
-    def _answers(self) -> Grid:
+    def _answers(self) -> "Grid":
         return open_answers(self.file.path, self.outputs)
 
     @model_validator(mode="after")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from harness.case.units import conversion
 from harness.core.errors import InputError, Mistake, NotEvaluated
 from harness.core.types import Array, Indices
 from harness.readers.dataset import Column
-from harness.readers.formats import open_data
-from harness.readers.grid import Grid
-from harness.readers.table import require_names
+
+if TYPE_CHECKING:
+    from harness.readers.grid import Grid
 
 NUMBER, SCENARIO = "query", "scenario"
 # Returned inputs may be rounded to six digits.
@@ -39,7 +39,11 @@ def write_queries(stream: TextIO, scenario: str, queries: Array, outputs: int) -
         stream.write(line * len(rows) % tuple(rows.ravel().tolist()))
 
 
-def open_answers(file: Path, outputs: Sequence[str]) -> Grid:
+def open_answers(file: Path, outputs: Sequence[str]) -> "Grid":
+    from harness.readers.formats import open_data  # A case without files should not wait for Arrow.
+    from harness.readers.grid import Grid
+    from harness.readers.table import require_names
+
     names = [NUMBER, SCENARIO, *outputs]
     table = open_data(file, names)
     if not isinstance(table, Grid):
@@ -52,7 +56,7 @@ class Answers:
     """One scenario's returned values, as a program that knows those points and no others."""
 
     def __init__(
-        self, table: Grid, scenario: str, queries: Array, units: Mapping[str, str], outputs: Sequence[str]
+        self, table: "Grid", scenario: str, queries: Array, units: Mapping[str, str], outputs: Sequence[str]
     ) -> None:
         inputs = [name for name in units if name not in outputs]
         rows = _row_of_each_query(table, scenario, len(queries))
@@ -86,7 +90,7 @@ class Answers:
         """Nothing was left open."""
 
 
-def _row_of_each_query(table: Grid, scenario: str, count: int) -> Indices:
+def _row_of_each_query(table: "Grid", scenario: str, count: int) -> Indices:
     rows = np.flatnonzero([name.casefold() == scenario.casefold() for name in table.texts(SCENARIO)])
     numbers = table.columns([NUMBER])[0].values[rows]
     if len(stray := np.flatnonzero((numbers < 1) | (numbers > count) | (numbers % 1 != 0))):
@@ -104,7 +108,7 @@ def _row_of_each_query(table: Grid, scenario: str, count: int) -> Indices:
     return rows[np.argsort(numbers)]
 
 
-def _in_unit(table: Grid, column: Column, unit: str) -> Array:
+def _in_unit(table: "Grid", column: Column, unit: str) -> Array:
     if column.unit not in (None, unit) and conversion(str(column.unit), unit) != (1.0, 0.0):
         cause = f"{column.name} is in {column.unit}, but was asked for in {unit}"
         raise table.mistake(cause, f"give the model `units: {{{column.name}: {column.unit}}}`")

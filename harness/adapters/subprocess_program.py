@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import fcntl
 import os
 import re
 import signal
@@ -36,6 +37,14 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
+def _wide_pipe() -> tuple[int, int]:
+    """Wide enough for most calls to pass in one go, where the system allows it."""
+    ends = os.pipe()
+    with contextlib.suppress(AttributeError, OSError):
+        fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, 1 << 20)
+    return ends
+
+
 class SubprocessProgram:
     def __init__(
         self,
@@ -60,7 +69,7 @@ class SubprocessProgram:
         self._closed = threading.Event()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         # Pipes of their own, so that a model which prints or reads cannot disturb them.
-        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
+        (their_requests, requests), (replies, their_replies) = _wide_pipe(), _wide_pipe()
         self._requests, self._replies = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         theirs = (their_requests, their_replies)
         try:

@@ -24,8 +24,6 @@ from harness.core.curve import Curve, SampledCurve
 from harness.core.errors import InputError, Mistake, refuse
 from harness.core.types import Array
 from harness.readers.dataset import Column, Dataset
-from harness.readers.formats import open_data
-from harness.readers.grid import Grid
 from harness.readers.limits import TEXT_BYTES, require_size
 from harness.readers.names import time_name, unit_spelling
 from harness.readers.series import faults_in_points, faults_in_table, series_rules
@@ -74,6 +72,9 @@ class FileHistory(Section):
         return SampledCurve(x - self.start, y, origin)
 
     def _open(self, inputs: Inputs) -> Dataset:
+        from harness.readers.formats import open_data  # A case without files should not wait for Arrow.
+        from harness.readers.grid import Grid
+
         opened, key = _OPENED.setdefault(inputs, {}), (self.file.resolve(), self.part)
         names = [self.time, self.column] if self.time else [self.column]
         data = opened.get(key)

@@ -4,29 +4,47 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pint
 from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import core_schema
 
 from harness.core.errors import refuse
 from harness.core.types import Array
 
+if TYPE_CHECKING:
+    import pint
+
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 # Pint evaluates arithmetic, so digits are allowed only as small exponents.
 UNIT = re.compile(r"(?:[^\W\d]|[°%/*·⋅() ⁻²³]|(?:\^|\*\*)-?[0-9](?![0-9^]|\*\*)){1,60}")
+# Pint's own answers for what most cases use, since it takes 0.3 s to load. A test compares them.
+USUAL = {
+    ("mm", "m"): (1e-3, 0.0),
+    ("ms", "s"): (1e-3, 0.0),
+    ("MPa", "Pa"): (1e6, 0.0),
+    ("GPa", "Pa"): (1e9, 0.0),
+    ("degC", "K"): (1.0, 273.15),
+}
 
 
 @cache
-def _registry() -> pint.UnitRegistry[Any]:
+def _registry() -> "pint.UnitRegistry[Any]":
+    import pint
+
     return pint.UnitRegistry()
 
 
-@cache
 def conversion(unit: str, si: str) -> tuple[float, float]:
     """The scale and offset that take a value in `unit` to `si`."""
+    return (1.0, 0.0) if unit == si else USUAL.get((unit, si)) or by_pint(unit, si)
+
+
+@cache
+def by_pint(unit: str, si: str) -> tuple[float, float]:
+    import pint
+
     remedy = f"use a unit like {si}" + (", degC or degF" if si == "K" else "")
     unknown = refuse(f"'{unit}' is not a known unit", remedy)
     if not UNIT.fullmatch(unit):

@@ -1,31 +1,23 @@
 """Hypothesis against a property: it looks for a violation of the limit, and shrinks the one it has."""
 
 import math
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 from random import Random
+from typing import TYPE_CHECKING
 
 import numpy as np
-from hypothesis import HealthCheck, Phase, Verbosity, find, settings
-from hypothesis import strategies as st
-from hypothesis.errors import NoSuchExample
 
 from harness.core.errors import NotEvaluated
 from harness.core.types import Array, Axis, Property
+from harness.remembered import remembered
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 EXAMPLES = 60
-# Everything is set here because Hypothesis changes its defaults when it sees CI.
-SETTINGS = settings(
-    max_examples=EXAMPLES,
-    database=None,
-    deadline=None,
-    derandomize=False,
-    phases=[Phase.generate, Phase.shrink],
-    suppress_health_check=list(HealthCheck),
-    verbosity=Verbosity.quiet,
-)
 
+Coordinates = tuple[float, ...]
 Point = Mapping[str, float]
 
 
@@ -39,26 +31,41 @@ def attack(claim: Property, limit: float, saved: Iterable[Point], seed: int) -> 
 
 
 @lru_cache(maxsize=64)
+@remembered
 def _examples(box: tuple[tuple[float, float], ...], seed: int) -> Array:
     """Drawn first, so that they can be evaluated as one batch and serve every property on this box."""
-    drawn: list[tuple[float, ...]] = []
+    from hypothesis import strategies as st
 
-    def note(point: tuple[float, ...]) -> bool:
-        drawn.append(point)
-        return False
-
-    with suppress(NoSuchExample):
-        find(
-            st.tuples(*(st.floats(*ends) for ends in box)),
-            note,
-            settings=SETTINGS,
-            random=Random(seed),
-        )
+    drawn: list[Coordinates] = []
+    _find(st.tuples(*(st.floats(*ends) for ends in box)), drawn.append, seed)
     return np.array(drawn)
+
+
+def _find(
+    points: "SearchStrategy[Coordinates]", wanted: Callable[[Coordinates], object], seed: int
+) -> Coordinates | None:
+    """Everything is set here because Hypothesis changes its defaults when it sees CI."""
+    from hypothesis import HealthCheck, Phase, Verbosity, find, settings
+    from hypothesis.errors import NoSuchExample
+
+    fixed = settings(
+        max_examples=EXAMPLES,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[Phase.generate, Phase.shrink],
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    try:
+        return find(points, lambda point: bool(wanted(point)), settings=fixed, random=Random(seed))
+    except NoSuchExample:
+        return None
 
 
 def shrink(claim: Property, limit: float, point: Point, value: float, seed: int) -> tuple[Point, float]:
     """The violation at `point`, with as few events and digits as still violate."""
+    from hypothesis import strategies as st
 
     def one_of(values: list[float]) -> st.SearchStrategy[float]:
         # Nearly every draw is the last, the point's own, so Hypothesis starts from the known violation.
@@ -74,7 +81,7 @@ def shrink(claim: Property, limit: float, point: Point, value: float, seed: int)
 
     # Remembered, so that a model which answers differently each time cannot unsay a violation.
     @cache
-    def violation(coordinates: tuple[float, ...]) -> float:
+    def violation(coordinates: Coordinates) -> float:
         try:
             return -math.inf if faults else claim.at(dict(zip(names, coordinates, strict=True)))
         except NotEvaluated as fault:
@@ -82,8 +89,7 @@ def shrink(claim: Property, limit: float, point: Point, value: float, seed: int)
             return -math.inf
 
     simpler = st.tuples(*(one_of(_roundings(axis, point[axis.name])) for axis in axes))
-    with suppress(NoSuchExample):
-        found = find(simpler, lambda each: violation(each) > limit, settings=SETTINGS, random=Random(seed))
+    if found := _find(simpler, lambda each: violation(each) > limit, seed):
         point, value = {axis.name: found[names.index(axis.name)] for axis in claim.axes}, violation(found)
     if faults:
         raise faults[0]

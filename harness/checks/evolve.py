@@ -3,7 +3,6 @@
 from collections.abc import Generator
 
 import numpy as np
-from scipy.stats import qmc
 
 from harness.core.types import Array, Property, from_unit
 
@@ -30,6 +29,8 @@ def evolve(claim: Property, seed: int) -> tuple[Array, Array]:
 
 def _proposals(size: int, rng: np.random.Generator) -> Generator[Array, Array, None]:
     """Yields batches in the unit cube, and is sent their violations."""
+    from scipy.stats import qmc
+
     scouting = qmc.Sobol(size, rng=rng)
     while True:
         batch = (scouting.random(SCOUTS) * (1 + 2 * MARGIN) - MARGIN).clip(0, 1)

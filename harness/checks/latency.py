@@ -11,6 +11,7 @@ from harness.checks.check import check
 from harness.checks.trial import Trial, elapsed
 from harness.core.errors import NotEvaluated
 from harness.core.types import Array, Clock, Measurement, Reference
+from harness.core.wilks import chances_of_at_most
 
 # 368 calls are the fewest that bound the 99th percentile from above with 97.5 % confidence.
 WARM_UP_CALLS, TIMED_CALLS = 10, 400
@@ -85,9 +86,7 @@ def _timing(trial: Trial[Reference]) -> dict[str, float]:
 
 def quantile_interval(ordered: Array, share: float) -> tuple[float, float] | None:
     """A distribution-free 95 % interval, or None if the sample is too small for one."""
-    from scipy.stats import binom  # A second to import, which validating a case should not pay.
-
-    low, high = (int(binom.ppf(tail, len(ordered), share)) for tail in (0.025, 0.975))
+    low, high = np.searchsorted(chances_of_at_most(len(ordered), share), [0.025, 0.975])
     return (ordered[low - 1], ordered[high]) if low >= 1 and high < len(ordered) else None
 
 

@@ -30,7 +30,9 @@ def metric_scale(metric: Metric, unit: str) -> Scale:
 def metrics(error: Array, truth: Array) -> dict[str, float | None]:
     """R² and NMAE are None where the reference does not vary."""
     size = np.abs(error)
-    return _relative_to(truth, float(np.sqrt(np.mean(error**2))), float(size.mean()), float(size.max()))
+    return _relative_to(
+        truth, float(np.sqrt(np.vdot(size, size) / size.size)), float(size.mean()), float(size.max())
+    )
 
 
 def metric_floors(uncertainty: Uncertainty, truth: Array) -> dict[str, float | None]:

@@ -1,11 +1,13 @@
 """Finds a property's largest violation: a seeded Sobol design, then a local optimiser."""
 
+from itertools import count
+
 import numpy as np
-from scipy.stats import qmc
 
 from harness.checks.evolve import evolve
 from harness.core.errors import NotEvaluated
 from harness.core.types import Array, Axis, Measurement, Property, from_unit
+from harness.sampling import unit_design
 
 STARTS, ROUNDS = 6, 10
 LEAD_COPIES = 8
@@ -21,7 +23,7 @@ def search(claim: Property, seed: int) -> Measurement:
 
 def _climb(claim: Property, seed: int) -> tuple[Array, Array]:
     rng = np.random.default_rng(seed)
-    points = _design(claim, rng)
+    points = _design(claim, seed, rng)
     values = claim.violation(points)
     if np.isneginf(values).all():
         raise NotEvaluated("The check applies nowhere in this scenario outside its settling windows.")
@@ -36,12 +38,12 @@ def _climb(claim: Property, seed: int) -> tuple[Array, Array]:
     return points, values
 
 
-def _design(claim: Property, rng: np.random.Generator) -> Array:
+def _design(claim: Property, seed: int, rng: np.random.Generator) -> Array:
     """An even cover; half as many points again on marks; and the leads, with points around them."""
+    streams = count()
 
     def cover(size: int) -> Array:
-        unit = qmc.Sobol(len(claim.axes), rng=rng).random_base2((size - 1).bit_length())[:size]
-        return from_unit(claim.axes, unit)
+        return from_unit(claim.axes, unit_design("sobol", size, len(claim.axes), seed, next(streams)))
 
     marked = cover(claim.design_size // 2)
     for column, axis in zip(marked.T, claim.axes, strict=True):

@@ -23,7 +23,8 @@ from harness.record.folder import EvidenceFolder
 from harness.record.history import earlier_runs, last_results
 from harness.record.schema import Record
 from harness.record.standing import passes
-from harness.report.documents import write_documents
+from harness.registry import PROBLEMS
+from harness.report.documents import prepare_documents, write_documents
 from harness.report.pdf import require_pdf_libraries
 from harness.report.suite import retire_suite, write_suite
 from harness.report.wording import difference, outcome
@@ -51,7 +52,7 @@ def run_cases(
     sources = load_cases(paths, swaps, strict)
     require_folders(out, cache)
     baseline, ids = Baseline.read(against) if against else None, [source.case.id for source in sources]
-    with open_workspace(cache, device, jobs, scheduler, console_display) as workspace:
+    with open_workspace(cache, device, jobs, scheduler, console_display, len(sources) == 1) as workspace:
         clear_the_way(sources, out, workspace, pdf, baseline)
         passed = _run_all([_CaseRun(source, swaps, out, workspace, pdf, baseline) for source in sources])
     # A folder is a whole suite, from which a case could vanish unnoticed.
@@ -76,7 +77,10 @@ def clear_the_way(
             [workspace.cache.folder, *(file for source in sources for file in source.inputs.digests)]
         )
     if pdf:
-        require_pdf_libraries()
+        workspace.aside.begin(require_pdf_libraries)
+        PROBLEMS[sources[0].case.problem].problem()  # Imported meanwhile.
+        workspace.aside.do(require_pdf_libraries)
+    workspace.aside.begin(partial(prepare_documents, pdf))
     # Now, so that no case of a run that dies part-way still shows its old verdict.
     retire_suite(out)
     for folder in folders:
@@ -92,7 +96,7 @@ def publish(
         retire_suite(out)  # Another run may have written one meanwhile.
         record = _write_evidence(source, folder, draft, workspace, baseline)
         with workspace.display(f"Writing the report of {record.id}"):
-            write_documents(record, draft, pdf, source.case.report.templates)
+            write_documents(record, draft, pdf, source.case.report.templates, workspace.aside)
     return record
 
 

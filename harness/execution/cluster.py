@@ -17,12 +17,11 @@ from typing import Any
 
 import dask
 import distributed
-from threadpoolctl import threadpool_limits
 
 from harness.cache import Cache
 from harness.core.errors import EnvironmentFault, InputError, Mistake
 from harness.execution.parcel import attempt, packed, require_same_software, software
-from harness.jobs import Display, Executor, Job, in_turn, no_display
+from harness.jobs import Display, Executor, Job, in_turn, no_display, one_blas_thread
 
 # Enough that no worker waits for its next job. The rest are not even packed, which bounds the memory.
 JOBS_A_WORKER = 3
@@ -151,8 +150,6 @@ def _admit(terms: _Terms, dask_worker: Any) -> None:
 @cache
 def _settle(terms: _Terms) -> None:
     """Once for each run."""
-    import scipy.linalg  # noqa: F401  # As in Job.run.
-
     worker = f"the Dask worker on {platform.node()}"
     require_same_software(terms.software, software(), worker)
     if not (terms.witness.exists() and terms.folder.is_dir()):
@@ -162,7 +159,7 @@ def _settle(terms: _Terms) -> None:
         )
     Cache(terms.cache)
     # For good, since a job that waits for its own jobs may end after another has begun.
-    threadpool_limits(1)
+    one_blas_thread()
 
 
 def _perform(terms: _Terms, parcel: bytes) -> Exception | None:

@@ -1,4 +1,4 @@
-"""What passes between a run and its workers: jobs one way and errors the other. Results go by the cache."""
+"""Between a run and its workers, jobs pass one way and errors the other. Jobs' results go by the cache."""
 
 import pickle
 import platform
@@ -25,16 +25,28 @@ def attempt(parcel: bytes, progress: Progress, executor: Executor, display: Disp
         if not cache.is_intact(job.entry):
             job.run(progress)
     except Exception as error:
-        trace = f"In a worker on {platform.node()}:\n{traceback.format_exc()}"
-        try:
-            portable: Exception = pickle.loads(pickle.dumps(error))
-        except Exception:
-            portable = RuntimeError(str(error))
-        portable.add_note(trace)
-        return portable
+        return _portable(error)
     finally:
         surroundings.reset(before)
     return None
+
+
+def called(function: bytes) -> tuple[Exception | None, object]:
+    """A pickled function's error, or its value."""
+    try:
+        return None, pickle.loads(function)()
+    except Exception as error:
+        return _portable(error), None
+
+
+def _portable(error: Exception) -> Exception:
+    trace = f"In a worker on {platform.node()}:\n{traceback.format_exc()}"
+    try:
+        portable: Exception = pickle.loads(pickle.dumps(error))
+    except Exception:
+        portable = RuntimeError(str(error))
+    portable.add_note(trace)
+    return portable
 
 
 def software() -> dict[str, str]:

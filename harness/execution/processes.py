@@ -4,6 +4,7 @@ The caller works through the jobs itself. Worker processes join in where a core 
 once they are ready, so that nobody waits for one to start.
 """
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -88,7 +89,8 @@ class Processes:
                 if (worker := self._idle.pop()).alive:
                     return worker
             self._workers.append(worker := Worker(self._cores))
-        worker.warm_up()
+        # It imports what this process has, so that a job is never slower for being handed to it.
+        worker.warm_up([name for name in list(sys.modules) if name.startswith("harness.")])
         return worker
 
     def _hand_over(self, display: Display, job: Job) -> None:

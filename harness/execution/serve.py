@@ -1,6 +1,5 @@
 """A local worker process, from within."""
 
-import gc
 import os
 import signal
 import threading
@@ -14,7 +13,8 @@ from multiprocessing.connection import Connection
 
 from harness.core.types import Progress
 from harness.execution.cores import Cores
-from harness.execution.parcel import attempt, software
+from harness.execution.memory import favour_speed
+from harness.execution.parcel import attempt, called, software
 from harness.execution.processes import Processes
 
 SECONDS_BETWEEN_REPORTS = 0.2
@@ -22,17 +22,19 @@ SECONDS_BETWEEN_REPORTS = 0.2
 
 def serve(end: int, *cores: int) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    favour_speed()
     os.set_inheritable(end, False)
     line = Connection(end)
     reporter = _Reporter(line)
     try:
-        modules, thresholds = line.recv()
-        gc.set_threshold(*thresholds)
-        for name in modules:
+        for name in line.recv():
             import_module(name)
         line.send(software())
         while True:
-            parcel = line.recv()
+            kind, parcel = line.recv()
+            if kind == "call":
+                reporter.send(*called(parcel))
+                continue
             with closing(Processes(Cores(*cores))) as processes:
                 error = attempt(parcel, reporter.progress(0), processes, reporter.display)
             reporter.send("outcome", error)

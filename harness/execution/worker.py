@@ -4,11 +4,11 @@ It is a fresh interpreter, which never imports the caller's script as `multiproc
 is the parent's, unchanged, so that an outside model behaves alike in both.
 """
 
-import gc
 import os
 import signal
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from multiprocessing import Pipe
 from typing import Any
@@ -41,14 +41,13 @@ class Worker:
                 start_new_session=True,
             )
 
-    def warm_up(self) -> None:
-        """It imports what this process has, so that a job is never slower for being handed to it."""
-        self._send((_loaded_modules(), gc.get_threshold()))
+    def warm_up(self, modules: Sequence[str]) -> None:
+        self._send(modules)
         require_same_software(software(), self._receive(), "A worker process")
 
     def run(self, parcel: bytes, progress: Progress, display: Display) -> None:
         """What the job shows is shown here, under the numbers that the worker gives its steps."""
-        self._send(parcel)
+        self._send(("run", parcel))
         bars, steps = {0: progress}, {}
         with ExitStack() as shown:
             while True:
@@ -64,6 +63,14 @@ class Worker:
                         return
                     case "outcome", error:
                         raise error
+
+    def call(self, function: bytes) -> Any:
+        """What the pickled function returns there."""
+        self._send(("call", function))
+        error, value = self._receive()
+        if error:
+            raise error
+        return value
 
     @property
     def alive(self) -> bool:
@@ -96,7 +103,3 @@ class Worker:
         self.kill()
         code = self._process.wait()
         return WorkerDied(f"was ended by signal {-code}" if code < 0 else f"exited with code {code}")
-
-
-def _loaded_modules() -> list[str]:
-    return [name for name in list(sys.modules) if name.startswith("harness.")]

@@ -2,22 +2,40 @@
 
 import hashlib
 import json
+from functools import partial
 from pathlib import Path
 
+from harness.jobs import Aside
 from harness.record.files import RECORD
 from harness.record.schema import Record
 from harness.report.frame import Frame, identifier, render_page
 from harness.report.grouping import Groups
 from harness.report.junit import junit_xml
-from harness.report.pdf import write_pdf
-from harness.report.templating import render
+from harness.report.pdf import pdf_bytes
+from harness.report.templating import compile_templates, render
 
 HTML, PDF = "report.html", "report.pdf"
 
 
-def write_documents(record: Record, folder: Path, pdf: bool, templates: Path | None = None) -> None:
+def write_documents(
+    record: Record, folder: Path, pdf: bool, templates: Path | None = None, aside: Aside | None = None
+) -> None:
     """Files in `templates` take the place of shipped ones of the same name."""
-    stored = _stored(record, folder)
+    drawn = (aside or Aside()).do(partial(_documents, record, _stored(record, folder), pdf, templates))
+    for name, content in drawn.items():
+        (folder / name).write_bytes(content)
+
+
+def prepare_documents(pdf: bool) -> None:
+    """All that is slow about a first report and needs no record."""
+    import harness.report.plots  # noqa: F401
+
+    compile_templates()
+    if pdf:
+        pdf_bytes("<title>.</title>.", {})
+
+
+def _documents(record: Record, stored: bytes, pdf: bool, templates: Path | None) -> dict[str, bytes]:
     frame = Frame(
         "Verification and validation report",
         record.title,
@@ -28,11 +46,9 @@ def write_documents(record: Record, folder: Path, pdf: bool, templates: Path | N
     )
     data = {"record": record, "groups": Groups(record), "record_sha256": hashlib.sha256(stored).hexdigest()}
     html = render_page("report.html.j2", frame, templates, **data)
-    (folder / HTML).write_text(html, encoding="utf-8")
-    (folder / "summary.md").write_text(render("summary.md.j2", templates, frame=frame, **data), "utf-8")
-    (folder / "junit.xml").write_bytes(junit_xml(record))
-    if pdf:
-        write_pdf(html, folder / PDF, {RECORD: stored})
+    summary = render("summary.md.j2", templates, frame=frame, **data)
+    texts = {HTML: html.encode(), "summary.md": summary.encode(), "junit.xml": junit_xml(record)}
+    return texts | ({PDF: pdf_bytes(html, {RECORD: stored})} if pdf else {})
 
 
 def _stored(record: Record, folder: Path) -> bytes:

@@ -15,6 +15,8 @@ from harness.record.exhibits import Figure
 from harness.record.schema import Branding
 from harness.report.templating import render
 
+_drawn_ahead: dict[str, Markup] = {}
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -68,9 +70,20 @@ def render_page(template: str, frame: Frame, templates: Path | None = None, **da
     return render(template, templates, frame=frame, outline=Outline(), picture=_picture, **data)
 
 
+def draw_ahead(figure: Figure) -> None:
+    _drawn_ahead[_key(figure)] = _picture(figure)
+
+
 def _picture(figure: Figure) -> Markup:
     from harness.report.plots import draw  # matplotlib takes a second to import
 
+    if _drawn_ahead and (picture := _drawn_ahead.pop(_key(figure), None)):
+        return picture
     # Not base64: the PDF writer must see the characters, to spell out those that no font has.
     svg = re.sub(r"""[%#?"'<>&\t\r\n]""", lambda found: f"%{ord(found[0]):02X}", draw(figure).decode())
     return Markup(f"data:image/svg+xml;charset=utf-8,{svg}")
+
+
+def _key(figure: Figure) -> str:
+    """All that it shows, with each array as its hash."""
+    return figure.model_dump_json()

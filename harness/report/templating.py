@@ -64,6 +64,12 @@ def render(template: str, folder: Path | None = None, **data: object) -> str:
         raise InputError(Mistake(cause, "correct it; docs/report.md lists what it can use", *place)) from None
 
 
+def compile_templates() -> None:
+    """The shipped ones, ahead of their first use."""
+    for file in template_files(SHIPPED):
+        _environment(file.name.endswith(".md.j2"), ()).get_template(file.name)
+
+
 def check_templates(folder: Path) -> None:
     """Refuses what can be seen to be wrong without a record."""
     own = _own(folder)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Callable, Sequence
+from io import BufferedIOBase
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,20 +18,20 @@ if TYPE_CHECKING:
 def send(stream: IO[bytes], arrays: Sequence[Array] = (), **header: object) -> None:
     stream.write(json.dumps({**header, "shapes": [array.shape for array in arrays]}).encode() + b"\n")
     for array in arrays:
-        stream.write(array.tobytes())
+        stream.write(np.ascontiguousarray(array).data)
     stream.flush()
 
 
-def receive(stream: IO[bytes]) -> tuple[dict[str, Any], list[Array]]:
+def receive(stream: BufferedIOBase) -> tuple[dict[str, Any], list[Array]]:
     """Raises EOFError when the other side has gone."""
     try:
         header = json.loads(stream.readline())
-        return header, [
-            np.frombuffer(bytearray(stream.read(8 * math.prod(shape)))).reshape(shape)
-            for shape in header["shapes"]
-        ]
     except ValueError:
         raise EOFError from None
+    arrays = [np.empty(shape) for shape in header["shapes"]]
+    if any(stream.readinto(array.data) != array.nbytes for array in arrays):
+        raise EOFError
+    return header, arrays
 
 
 def as_numbers(returned: Any) -> Array:

@@ -119,10 +119,14 @@ def _error_map(trial: Trial[WallReference]) -> Map:
     rows = min(int((truth.test_points / 32) ** 0.5), 64)
     low = np.array([0, truth.wall.inner_radius])
     size, shape = np.array([truth.scenario.duration, truth.wall.thickness]), np.array([3 * rows, rows])
-    column, row = np.minimum(((truth.test.points - low) / size * shape).astype(int), shape - 1).T
+    column, row = (
+        np.minimum(((x - a) / b * n).astype(int), n - 1)
+        for x, a, b, n in zip(truth.test.points.T, low, size, shape, strict=True)
+    )
+    cell = row * shape[0] + column
     highest, lowest = np.full((2, shape.prod()), [[-np.inf], [np.inf]])
-    np.maximum.at(highest, row * shape[0] + column, trial.error)
-    np.minimum.at(lowest, row * shape[0] + column, trial.error)
+    np.maximum.at(highest, cell, trial.error)
+    np.minimum.at(lowest, cell, trial.error)
     values = np.where(np.isinf(highest), np.nan, np.where(highest > -lowest, highest, lowest))
     x, y = (np.linspace(a, a + b, n + 1) for a, b, n in zip(low, size, shape, strict=True))
     return Map(x=x, y=y, values=values.reshape(rows, -1), label="Error, K")

@@ -22,7 +22,7 @@ from harness.problems.wall.kinds import Trained
 from harness.problems.wall.problem import WallProblem
 from harness.problems.wall.reference import WallReference
 from harness.problems.wall.study_data import WallData
-from harness.training.sampling import Design
+from harness.sampling import Design
 
 ERRORS = "Error at the test points"
 

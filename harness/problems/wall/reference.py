@@ -20,7 +20,7 @@ from harness.problems.wall.solvers import ftcs
 from harness.problems.wall.solvers.field import Field
 from harness.problems.wall.solvers.grid import Grid
 from harness.problems.wall.solvers.verified import VerifiedSolution, output_times, settled
-from harness.training.sampling import Design, unit_design
+from harness.sampling import Design, unit_design
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,7 @@ class WallReference:
     def sample(self, split: str, design: Design, size: int, spans: Array | None = None) -> Samples:
         """A design over (t, r) without the settling windows, in order of time. Each split has its own."""
         spans = self.spans if spans is None else spans
-        unit = unit_design(design, size, 2, seed_for(self.seed, self.name, split))
-        unit = unit.take(np.argsort(unit[:, 0]), axis=0)
+        unit = unit_design(design, size, 2, seed_for(self.seed, self.name, split), ordered=True)
         elapsed = np.concatenate([[0], np.cumsum(np.diff(spans))])
         time = Curve(elapsed.repeat(2)[1:-1], spans.ravel())(unit[:, 0] * elapsed[-1])
         radius = self.wall.inner_radius + unit[:, 1] * self.wall.thickness

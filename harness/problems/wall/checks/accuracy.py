@@ -120,17 +120,18 @@ def accuracy(trial: WallTrial, options: AccuracyOptions) -> Measurement | Proper
     start, end = options.times(reference.scenario)
     time, radius = scored.points.T
     chosen = (start <= time) & (time <= end) & (inner <= radius) & (radius <= outer)
-    if chosen.sum() < (1 if reference.imported else FEWEST_POINTS):
+    if (count := np.count_nonzero(chosen)) < (1 if reference.imported else FEWEST_POINTS):
         more = "import more channels" if reference.imported else "raise test_points"
-        raise NotEvaluated(
-            f"Only {chosen.sum()} test points lie in this region and window. Widen it, or {more}."
-        )
-    error, truth = errors[chosen], scored.values[chosen]
+        raise NotEvaluated(f"Only {count} test points lie in this region and window. Widen it, or {more}.")
+    places, error, truth = (
+        each if count == len(each) else each.compress(chosen, axis=0)
+        for each in (scored.points, errors, scored.values)
+    )
 
     def as_demanded(found: Measurement | Property) -> Measurement | Property:
         if not options.plus_uncertainty:
             return found
-        largest, rms = budgets(trial, scored.points[chosen], (inner, outer))
+        largest, rms = budgets(trial, places, (inner, outer))
         return plus_uncertainty(found, largest if options.metric == "max_abs_error" else rms, options)
 
     if options.metric != "max_abs_error" or reference.imported or trial.samples_only:
@@ -139,9 +140,7 @@ def accuracy(trial: WallTrial, options: AccuracyOptions) -> Measurement | Proper
             raise NotEvaluated(f"The reference is constant here, so {options.scale.quantity} has no meaning.")
         floor = metric_floors(scored.uncertainty, truth)[options.metric]
         uncertainty = 1 - floor if options.metric == "r2" and floor is not None else floor
-        worst = dict(
-            zip(reference.coordinates, scored.points[chosen][np.abs(error).argmax()].tolist(), strict=True)
-        )
+        worst = dict(zip(reference.coordinates, places[np.abs(error).argmax()].tolist(), strict=True))
         return as_demanded(Measurement(value, worst, floor, uncertainty, {"points": len(error)}))
 
     def size_of_error(points: Array) -> Array:
@@ -157,7 +156,7 @@ def accuracy(trial: WallTrial, options: AccuracyOptions) -> Measurement | Proper
         Axis("time_s", start, end, marks=time_axis(trial).marks),
         Axis("radius_m", inner, outer, marks=reference.wall.edges.tolist()),
     )
-    leads = worst_points(scored.points[chosen], error)
+    leads = worst_points(places, error)
     return as_demanded(
         Property(axes, size_of_error, 16_384, leads, uncertainty=reference.uncertainty.largest)
     )

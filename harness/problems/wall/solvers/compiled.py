@@ -8,12 +8,16 @@ Left alone, numba unpickles and runs whatever its files hold, so a damaged one s
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, TypeVar, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from harness.cache import drafting, is_intact
+
+F = TypeVar("F", bound=Callable[..., Any])
+# Division as numpy does it, no counting of references, and no entry point for C.
+LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 class _SealedFiles(IndexDataCacheFile):
@@ -38,7 +42,14 @@ class _SealedFiles(IndexDataCacheFile):
 
 
 def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    dispatcher: Any = njit(**options)(function)
+    """It cannot allocate: callers pass the arrays to fill. That is quicker to compile."""
+    dispatcher: Any = njit(**LEAN, **options)(function)
     dispatcher._cache = FunctionCache(function)
     dispatcher._cache._cache_file.__class__ = _SealedFiles
     return cast("Callable[..., Any]", dispatcher)
+
+
+def subroutine(function: F, **options: Any) -> F:
+    """For what only compiled functions call. It is cached as a part of them."""
+    options["no_cpython_wrapper"] = True
+    return cast("F", njit(**LEAN, **options)(function))

@@ -1,13 +1,13 @@
 """A gridded solution as a continuous function of time and radius."""
 
-import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from harness.core.types import Array, Indices
+from harness.core.types import Array
 from harness.problems.wall.solvers.compiled import compiled
-from harness.problems.wall.solvers.ftcs import look_up
+from harness.problems.wall.solvers.ftcs import clip, look_up
 from harness.problems.wall.solvers.grid import Grid
 
 
@@ -24,59 +24,60 @@ class Field:
 
     def __call__(self, time: Array, radius: Array) -> Array:
         time, radius = np.broadcast_arrays(time, radius)
-        flat = time.flatten()
-        rows = np.clip(np.searchsorted(self.times, flat, side="right") - 1, 0, len(self.times) - 2)
-        later = (flat - self.times[rows]) / (self.times[rows + 1] - self.times[rows])
+        radius, result = radius.flatten(), np.empty(time.size)
+        _interpolate(self.values, self.times, *self._geometry, time.flatten(), radius, np.log(radius), result)
+        return result.reshape(time.shape)
+
+    @cached_property
+    def _geometry(self) -> tuple[Array, ...]:
         known, conductivity, _ = self.grid.tables
-        values: Array = _interpolate(
-            self.values,
-            rows,
-            later,
-            radius.flatten(),
-            self.grid.radii,
-            np.log(self.grid.radii),
-            np.log(self.grid.wall.edges),
-            known,
-            conductivity,
-        )
-        return values.reshape(time.shape)
+        return self.grid.radii, np.log(self.grid.radii), np.log(self.grid.wall.edges), known, conductivity
 
 
 @compiled
 def _interpolate(
     values: Array,
-    rows: Indices,
-    later: Array,
-    radius: Array,
+    times: Array,
     radii: Array,
     log_radii: Array,
     log_edges: Array,
     known: Array,
     conductivity: Array,
-) -> Array:
-    result, nodal, resistance = np.empty(len(rows)), np.empty(4), np.empty(4)
-    spacing = radii[1] - radii[0]
-    for point in range(len(rows)):
-        first = min(max(int((radius[point] - radii[0]) / spacing) - 1, 0), len(radii) - 4)
-        for i in range(4):
-            before = values[rows[point], first + i]
-            nodal[i] = before + later[point] * (values[rows[point] + 1, first + i] - before)
-            resistance[i] = 0.0
-        log_radius = math.log(radius[point])
+    time: Array,
+    radius: Array,
+    log_radius: Array,
+    result: Array,
+) -> None:
+    density, row = 1 / (radii[1] - radii[0]), 0
+    for point in range(len(time)):
+        # Points mostly come in order of time, so the last one's interval is tried first.
+        if not times[row] <= time[point] < times[row + 1]:
+            row, end = 0, len(times) - 1
+            while end - row > 1:
+                middle = (row + end) // 2
+                row, end = (middle, end) if times[middle] <= time[point] else (row, middle)
+        later = (time[point] - times[row]) / (times[row + 1] - times[row])
+        first = int(clip((radius[point] - radii[0]) * density - 1, 0.0, len(radii) - 4.0))
+        # The four nearest nodes' temperatures, and their resistances from the point.
+        a = values[row, first] + later * (values[row + 1, first] - values[row, first])
+        b = values[row, first + 1] + later * (values[row + 1, first + 1] - values[row, first + 1])
+        c = values[row, first + 2] + later * (values[row + 1, first + 2] - values[row, first + 2])
+        d = values[row, first + 3] + later * (values[row + 1, first + 3] - values[row, first + 3])
+        to_a = to_b = to_c = to_d = 0.0
         for layer in range(len(log_edges) - 1):
             low, high = log_edges[layer], log_edges[layer + 1]
             if low < log_radii[first + 3] and high > log_radii[first]:
-                resistivity = 1 / look_up(known, conductivity, layer, (nodal[1] + nodal[2]) / 2)
-                here = min(max(log_radius, low), high)
-                for i in range(4):
-                    resistance[i] += (min(max(log_radii[first + i], low), high) - here) * resistivity
-        lowest = min(nodal[0], nodal[1], nodal[2], nodal[3])
-        highest = max(nodal[0], nodal[1], nodal[2], nodal[3])
-        # Neville's scheme, evaluated where the resistance from the point is zero.
-        for reach in range(1, 4):
-            for i in range(4 - reach):
-                share = resistance[i] / (resistance[i] - resistance[i + reach])
-                nodal[i] += share * (nodal[i + 1] - nodal[i])
+                # Within one layer, the scale of the resistances makes no difference.
+                within = low <= log_radii[first] and log_radii[first + 3] <= high
+                resistivity = 1.0 if within else 1 / look_up(known, conductivity, layer, (b + c) / 2)
+                here = clip(log_radius[point], low, high)
+                to_a += (clip(log_radii[first], low, high) - here) * resistivity
+                to_b += (clip(log_radii[first + 1], low, high) - here) * resistivity
+                to_c += (clip(log_radii[first + 2], low, high) - here) * resistivity
+                to_d += (clip(log_radii[first + 3], low, high) - here) * resistivity
+        # Newton's divided differences, evaluated where the resistance from the point is zero.
+        ab, bc, cd = (b - a) / (to_b - to_a), (c - b) / (to_c - to_b), (d - c) / (to_d - to_c)
+        abc, bcd = (bc - ab) / (to_c - to_a), (cd - bc) / (to_d - to_b)
+        cubic = b - to_b * (bc - to_c * (abc - to_a * (bcd - abc) / (to_d - to_a)))
         # Just after a step a cubic would overshoot, which conduction never does.
-        result[point] = min(max(nodal[0], lowest), highest)
-    return result
+        result[point] = clip(cubic, min(a, b, c, d), max(a, b, c, d))

@@ -10,7 +10,7 @@ from scipy.linalg import solve_banded
 
 from harness.core.types import Array, Indices, Mask
 from harness.problems.wall.scenario import WallScenario
-from harness.problems.wall.solvers.compiled import compiled
+from harness.problems.wall.solvers.compiled import compiled, subroutine
 from harness.problems.wall.solvers.grid import Grid
 
 # At the limit itself the shortest wave would never decay.
@@ -25,8 +25,11 @@ def solve(grid: Grid, scenario: WallScenario, times: Array, least_substeps: int 
     boundaries = np.array(
         [[[c(times[:-1]), c.before(times[1:])] for c in face.histories] for face in scenario.faces]
     )
-    history: Array = _march(
-        initial_state(grid, scenario),
+    history = np.empty((len(times), grid.nodes))
+    _march(
+        history,
+        np.array(initial_state(grid, scenario)),
+        np.zeros((3, grid.nodes + 1)),
         times,
         np.maximum(substeps, least_substeps),
         np.ascontiguousarray(boundaries.transpose(3, 0, 1, 2)),
@@ -73,13 +76,18 @@ def initial_state(grid: Grid, scenario: WallScenario) -> Array:
     return temperature
 
 
-@compiled
+@subroutine
+def clip(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
+
+
+@subroutine
 def look_up(temperatures: Array, table: Array, layer: int, temperature: float) -> float:
     """A layer's property from `Grid.tables`."""
     last = len(temperatures) - 1
     position = (temperature - temperatures[0]) / (temperatures[last] - temperatures[0]) * last
-    position = min(max(position, 0.0), last)
-    row = min(int(position), last - 1)
+    position = clip(position, 0.0, last + 0.0)
+    row = int(clip(position, 0.0, last - 1.0))
     value: float = table[layer, row] + (position - row) * (table[layer, row + 1] - table[layer, row])
     return value
 
@@ -111,7 +119,9 @@ def _coefficients(
 
 @compiled
 def _march(
-    start: Array,
+    history: Array,
+    temperature: Array,
+    scratch: Array,
     times: Array,
     substeps: Indices,
     boundaries: Array,
@@ -121,13 +131,9 @@ def _march(
     cell_volumes: Array,
     tables: tuple[Array, Array, Array],
     nonlinear: bool,
-) -> Array:
+) -> None:
     """`boundaries[interval, face, (temperature, h, flux), (start, end)]` is linear within each interval."""
-    nodes = len(start)
-    history = np.empty((len(times), nodes))
-    temperature = start.copy()
-    gaps, inverse_capacities, outflow = np.empty(nodes - 1), np.empty(nodes), np.empty(nodes + 1)
-    outflow[0] = outflow[nodes] = 0.0  # np.zeros would be one more function to compile.
+    nodes, gaps, inverse_capacities, outflow = len(temperature), scratch[0], scratch[1], scratch[2]
     _coefficients(temperature, gap_logs, cell_volumes, tables, gaps, inverse_capacities)
     for node in range(nodes):
         history[0, node] = temperature[node]
@@ -158,4 +164,3 @@ def _march(
                 temperature[face * (nodes - 1)] = ends[face, 0, 1]
         for node in range(nodes):
             history[interval + 1, node] = temperature[node]
-    return history

@@ -37,8 +37,10 @@ class Grid:
         volumes = np.diff(self._within_layers(self.radii) ** 2) / 2
         resistances = self.gap_logs / self.tables[1].mean(axis=1, keepdims=True)
         outward = (resistances.cumsum(axis=0) - resistances / 2) / resistances.sum(axis=0)
-        to_inner, to_outer = volumes * (1 - outward), volumes * outward
-        return np.asarray(np.pad(to_inner, ((0, 0), (0, 1))) + np.pad(to_outer, ((0, 0), (1, 0))))
+        shared = np.zeros((len(volumes), self.nodes))
+        shared[:, :-1] = volumes * (1 - outward)
+        shared[:, 1:] += volumes * outward
+        return shared
 
     @cached_property
     def tables(self) -> tuple[Array, Array, Array]:
@@ -46,14 +48,14 @@ class Grid:
         layers = self.wall.layers
         varying = [c.x for layer in layers for c in layer.properties.values() if not c.is_constant]
         known = np.concatenate(varying) if varying else np.array([0.0, 1.0])
-        temperatures = np.linspace(known.min(), known.max(), TABLE_ROWS)
+        temperatures = np.linspace(known.min(), known.max(), TABLE_ROWS if varying else 2)
         return (
             temperatures,
             np.array([layer.conductivity(temperatures) for layer in layers]),
             np.array([layer.heat_capacity(temperatures) for layer in layers]),
         )
 
-    @property
+    @cached_property
     def conductors(self) -> tuple[Array, Array]:
         """Each gap's conductance and each node's heat capacity, for constant properties."""
         _, conductivity, heat_capacity = (table[..., 0] for table in self.tables)

@@ -5,12 +5,14 @@ slowest to the fastest span those shapes (a rational Krylov space), and the mode
 """
 
 import numpy as np
+from scipy.linalg import qr
 from scipy.linalg.lapack import dptsv
 
 from harness.core.types import Array
 from harness.problems.wall.scenario import WallScenario
 from harness.problems.wall.solvers.grid import Grid
 from harness.problems.wall.solvers.modes import Modes, Network
+from harness.problems.wall.solvers.profiles import profiles
 from harness.problems.wall.solvers.state_space import Response
 
 RATES_A_DECADE = 4
@@ -26,10 +28,7 @@ def solve(grid: Grid, scenario: WallScenario, times: Array, modes: Modes | None 
     """As `ftcs.solve`. Scenarios with the same kinds of face, h and start can share their `modes`."""
     modes = modes or modes_of(grid, scenario)
     start = None if scenario.initial is None else modes.projection @ scenario.initial(grid.radii)
-    response = Response(modes.space, scenario, start, times)
-    # At a step, FTCS stores the value before it.
-    rows = response.rows.take(np.searchsorted(response.times, times), axis=0)
-    return np.asarray(rows @ modes.shapes.T)
+    return profiles(Response(modes.space, scenario, start), modes.shapes, times)
 
 
 def modes_of(grid: Grid, scenario: WallScenario) -> Modes:
@@ -43,16 +42,19 @@ def modes_of(grid: Grid, scenario: WallScenario) -> Modes:
     network = Network(conduct, mass, grid.radii, scenario.faces, films)
     free, root = network.free, network.mass**0.5
     sources = network.loads[:, [face.kind != "adiabatic" for face in scenario.faces]]
-    spanning = [np.ones((len(root), 1))]
+    spanning = [np.ones(len(root))]
     if scenario.initial is not None:
-        spanning.append(scenario.initial(grid.radii)[free, None])
-        sources = np.hstack([sources, network.mass[:, None] * (spanning[-1] - spanning[-1].mean())])
+        spanning.append(scenario.initial(grid.radii)[free])
+        sources = np.column_stack([sources, network.mass * (spanning[-1] - spanning[-1].mean())])
     diagonal = (np.append(gaps, 0) + np.append(0, gaps) + network.losses)[free]
     beside = -gaps[free.start : free.stop - 1]
     # Below the slowest mode of an insulated wall a response no longer changes its shape.
     slowest, fastest = 0.01 / ((1 / gaps).sum() * mass.sum()), (diagonal / network.mass).max()
-    for rate in np.geomspace(slowest, fastest, round(RATES_A_DECADE * np.log10(fastest / slowest)) + 2):
-        spanning.append(dptsv(diagonal + rate * network.mass, beside, sources)[2])
-    columns = root[:, None] * np.hstack(spanning)
-    vectors, sizes, _ = np.linalg.svd(columns / np.linalg.norm(columns, axis=0).clip(min=1e-300), False)
-    return network.modes(vectors[:, sizes > NEGLIGIBLE * sizes[0]] / root[:, None])
+    rates = np.geomspace(slowest, fastest, round(RATES_A_DECADE * np.log10(fastest / slowest)) + 2)
+    # One tridiagonal system for all rates, whose blocks do not touch.
+    bands = (diagonal + rates[:, None] * network.mass).ravel(), np.tile(np.append(beside, 0), len(rates))[:-1]
+    responses = dptsv(*bands, np.tile(sources, (len(rates), 1)))[2]
+    columns = root * np.vstack([*spanning, responses.T.reshape(-1, len(root))])
+    columns /= np.linalg.norm(columns, axis=1, keepdims=True).clip(min=1e-300)
+    vectors, sizes, _ = qr(columns.T, overwrite_a=True, mode="economic", pivoting=True, check_finite=False)
+    return network.modes(vectors[:, np.abs(sizes.diagonal()) > NEGLIGIBLE] / root[:, None])

@@ -7,7 +7,6 @@ import warnings
 from itertools import pairwise
 
 import numpy as np
-from scipy.integrate import ODEintWarning, odeint
 
 from harness.core.types import Array
 from harness.problems.wall.geometry import Wall
@@ -35,6 +34,8 @@ def solve(wall: Wall, scenario: WallScenario, times: Array, radii: Array) -> Arr
 
 
 def _integrate(mesh: "_Mesh", state: Array, stops: Array, critical: Array) -> Array:
+    from scipy.integrate import ODEintWarning, odeint  # Slow to import, and a cached solution needs none.
+
     # At the last stop the boundaries keep the values that they had before it.
     last = np.nextafter(stops[-1], 0)
     with warnings.catch_warnings(action="error", category=ODEintWarning):

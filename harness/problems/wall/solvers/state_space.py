@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numba import njit
 
 from harness.core.types import Array, Indices, Mask
 from harness.problems.wall.scenario import WallScenario
-from harness.problems.wall.solvers.compiled import compiled
+from harness.problems.wall.solvers.compiled import compiled, subroutine
 
 # Where h differs from h₀: the seconds after each kink at which to stop. The flux bends most at first.
 AFTER_KINK = np.append(0, np.cumsum(np.repeat(2.0 ** np.arange(-8, 2), [2, 2, 2, 2, 4, 8, 16, 32, 64, 128])))
@@ -22,6 +21,8 @@ AFTER_KINK = np.append(0, np.cumsum(np.repeat(2.0 ** np.arange(-8, 2), [2, 2, 2,
 EVEN_STEP, GROWTH = 4.0, 1 / 2048
 # A step so long that it ends in the steady state.
 FOR_EVER = 1e30
+# Sums may be reordered, so that they are vectorised.
+REORDERED = {"reassoc", "contract"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,25 +43,20 @@ class StateSpace:
         self, held: Mask, steps: Array, boundaries: Array, earlier: Array, origins: Indices, rows: Array
     ) -> Array:
         """Fills each row, in order, by one step from its origin among the earlier rows."""
-        _step(
-            self.rates, self.gains, self.surfaces, self.films, held, steps, boundaries, earlier, origins, rows
-        )
+        scratch = np.zeros((4, 2, max(len(self.rates), 2)))
+        system = (self.rates, self.gains, self.surfaces, self.films)
+        _step(*system, held, steps, boundaries, earlier, origins, rows, scratch)
         return rows
 
 
 class Response:
     """One scenario's (z, u), at any time. `start` is z, or None for the steady state just before t = 0."""
 
-    def __init__(
-        self, space: StateSpace, scenario: WallScenario, start: Array | None = None, also: Array | None = None
-    ) -> None:
-        """Times in `also` are stepped through, which is the quick way to many evenly spaced ones."""
+    def __init__(self, space: StateSpace, scenario: WallScenario, start: Array | None = None) -> None:
         self.space, self.faces = space, scenario.faces
         self.held = np.array([face.held for face in self.faces])
-        exact = all((face.h.y == film).all() for face, film in zip(self.faces, space.films, strict=True))
-        self.times = scenario.kinks.repeat(2) if exact else fine_times(scenario)
-        if also is not None:
-            self.times = np.sort(np.append(self.times, also))
+        self.exact = all((face.h.y == film).all() for face, film in zip(self.faces, space.films, strict=True))
+        self.times = scenario.kinks.repeat(2) if self.exact else fine_times(scenario)
         first = np.empty(0) if start is None else start
         self.rows = space.march(self.held, self.times, self._boundaries(sides(self.times)), first)
 
@@ -99,8 +95,8 @@ def filtered(space: StateSpace, times: Array, inner: Array, outer: float) -> Arr
     return space.march(np.ones(2, bool), times, boundaries, np.empty(0))
 
 
-@njit(inline="always")
-def _weights(rate: float, step: float) -> tuple[float, float, float]:
+@subroutine
+def step_weights(rate: float, step: float) -> tuple[float, float, float]:
     """z' = decay z + early B u + late B u', if u is linear over the step."""
     x = rate * step
     if abs(x) < 1e-4:
@@ -110,8 +106,7 @@ def _weights(rate: float, step: float) -> tuple[float, float, float]:
     return decay, (1 - decay) / rate - late, late
 
 
-# Sums may be reordered, so that they are vectorised.
-@partial(compiled, fastmath={"reassoc", "contract"})
+@partial(compiled, fastmath=REORDERED)
 def _step(
     rates: Array,
     gains: Array,
@@ -123,16 +118,17 @@ def _step(
     earlier: Array,
     origins: Indices,
     rows: Array,
+    scratch: Array,
 ) -> None:
     count = len(rates)
-    decay, early, late = np.zeros(count), np.zeros((2, count)), np.zeros((2, count))
+    decay, early, late = scratch[0, 0], scratch[1], scratch[2]
     # How this step's u moves each surface, and that step's length.
-    reach, known, weighed = np.zeros((2, 2)), np.zeros(count), -1.0
+    reach, known, weighed = scratch[3], scratch[0, 1, :count], -1.0
     for n in range(len(steps)):
         if abs(steps[n] - weighed) > 1e-9:
             weighed = steps[n]
             for k in range(count):
-                decay[k], before, after = _weights(rates[k], weighed)
+                decay[k], before, after = step_weights(rates[k], weighed)
                 for face in range(2):
                     early[face, k], late[face, k] = before * gains[face, k], after * gains[face, k]
             for face in range(2):
@@ -158,7 +154,7 @@ def _step(
         row[count], row[count + 1] = inner, outer
 
 
-@njit(inline="always")
+@partial(subroutine, fastmath=REORDERED)
 def _drive(boundary: Array, held: bool, film: float, surface: Array, known: Array) -> tuple[float, float]:
     """A face's u if this step's u did not move the surface, and h − h₀."""
     if held:

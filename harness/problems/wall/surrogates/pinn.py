@@ -15,12 +15,12 @@ from torch import Tensor
 
 from harness.core.types import Array, Progress
 from harness.problems.wall.surrogates.lesson import Lesson
+from harness.sampling import unit_design
 from harness.training.adam import Budget, fit_adam
 from harness.training.derivatives import carried, tanh_
 from harness.training.fit import Fit
 from harness.training.network import Weights, to_arrays
 from harness.training.perceptron import new_perceptron, perceptron, spread_first_layer
-from harness.training.sampling import unit_design
 
 # Each face and the start get one point for this many collocation points.
 EDGE_THINNING = 10
