@@ -33,8 +33,10 @@ examples: .venv/.installed
 	examples/neuraloperator/.venv/bin/pip install --quiet --constraint constraints.txt torch neuraloperator
 	bash examples/run.sh
 
+# Installed libraries have their bytecode, so the harness gets its own too.
 bench: .venv/.installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/python -m compileall -q harness
 	$(BIN)/python benchmarks/measure.py
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/solvers.py

@@ -70,13 +70,15 @@ def each_command(folder: Path) -> None:
     spent = folder.parent / "spent.txt"
     command(folder, "run", "--no-pdf", "--out=first")
     turns = []
-    for _ in range(5):
+    for _ in range(9):
+        alone = command(folder, "run", "--no-pdf", "--jobs=1")[0]
         spent.write_text("")
         gate = command(folder, "run", "--no-pdf")[0]
-        turns.append((gate, np.loadtxt(spent).sum(), python(folder, "import torch")))
-    gate, model, torch = np.median(turns, axis=0)
+        turns.append((gate, alone, np.loadtxt(spent).sum(), python(folder, "import torch")))
+    gate, alone, model, torch = np.median(turns, axis=0)
     print(f"A warm gate: {gate:.2f} s, of which the model {model:.2f} s. `import torch`: {torch:.2f} s.")
-    print(f"That is the model's calls plus {(gate - model) / torch:.1f} times the import.\n")
+    print(f"That is the model's calls plus {(gate - model) / torch:.2f} times the import.")
+    print(f"With --jobs 1: {alone:.2f} s, and {(alone - model) / torch:.1f} times.\n")
     command(folder, "reference", "case.yaml", "--out=data")
     print("| Command | Time, s |\n|---|---|")
     print(f"| `harness.run` in a new Python, nothing published | {python(folder, API):.2f} |")

@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -21,7 +22,6 @@ from operators import shipped_lesson, shipped_reference
 from peer_training import dde
 from threadpoolctl import threadpool_limits
 from timing import header, interleaved, row
-from torch.optim.optimizer import register_optimizer_step_post_hook
 from wall_case import lesson_and_test
 
 from harness.core.types import Samples
@@ -29,6 +29,7 @@ from harness.problems.hot_leg.kinds import DeepOnet
 from harness.problems.hot_leg.surrogates import deeponet
 from harness.problems.wall.kinds import Pinn
 from harness.problems.wall.surrogates import pinn
+from harness.training import adam
 from harness.training.perceptron import new_perceptron
 
 
@@ -42,7 +43,11 @@ def compare(name: str, fit: Callable[..., object], peer: dde.Model, turns: int) 
         pairs.append((ends[-1] - starts[-1], interleaved(step, 1)[""]))
         starts.append(time.process_time())
 
-    with register_optimizer_step_post_hook(lambda *_: ends.append(time.process_time())):
+    def noting_the_end(moments: object, rate: float, ours: Callable = adam._Moments.step) -> None:
+        ours(moments, rate)
+        ends.append(time.process_time())
+
+    with patch.object(adam._Moments, "step", noting_the_end):
         fit("cpu", between_epochs, epochs=turns + 1, patience=turns + 1)
     ours, theirs = map(statistics.median, zip(*pairs[1:], strict=True))
     row(name, f"{1000 * theirs:.3g}", f"{1000 * ours:.3g}", f"{theirs / ours:.2f}")

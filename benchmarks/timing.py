@@ -1,4 +1,4 @@
-"""How the benchmarks measure time: in CPU seconds, which a busy machine disturbs less than the clock."""
+"""How the benchmarks measure time. Within a process it is in CPU seconds, which other work disturbs least."""
 
 import os
 import statistics
@@ -25,13 +25,12 @@ def interleaved(sides: dict[str, Callable[[], object]], turns: int, warmed: bool
 
 
 def python_seconds(folder: Path, *arguments: object, **environment: str) -> float:
-    """Of a fresh Python on one thread, and of its children."""
-    line, before = [sys.executable, *map(str, arguments)], os.times()
+    """Of a fresh Python with its libraries on one thread, by the clock."""
+    line, started = [sys.executable, *map(str, arguments)], time.perf_counter()
     done = subprocess.run(line, cwd=folder, env=os.environ | ONE_THREAD | environment, capture_output=True)
     if done.returncode:
         raise SystemExit(f"{' '.join(line)} failed:\n{(done.stdout + done.stderr).decode()}")
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+    return time.perf_counter() - started
 
 
 def header(*columns: str) -> None:

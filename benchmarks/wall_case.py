@@ -4,7 +4,7 @@
 
 The transients are seeded cool-downs that neither side was tuned on. Both sides learn from the same points, on
 one thread, and are scored on 4,096 others. The peer is stopped as soon as its RMSE is 0.5 K, and the looks at
-it are not counted as training. Times are CPU seconds, and medians over the turns.
+it are not counted as training. Trainings are in CPU seconds, whole programs by the clock, and all are medians.
 """
 
 import pickle
@@ -81,10 +81,22 @@ def turn(folder: Path, lesson: Lesson, test: Samples, seed: int) -> tuple[Outcom
     (folder / "task").write_bytes(pickle.dumps(task))
     script = python_seconds(folder, Path(__file__).with_name("peer_pinn.py").resolve(), "task", "outcome")
     first, whole = (our_training(lesson, test, rounds) for rounds in (1, len(separable.ROUNDS)))
+    cases = [cold_case(folder, jobs) for jobs in (1, 2)]
+    return pickle.loads((folder / "outcome").read_bytes()), [*first, *whole, *cases, script]
+
+
+def cold_case(folder: Path, jobs: int) -> float:
     fresh = tempfile.mkdtemp(dir=folder)
-    line = ("-m", "harness", "run", "case.yaml", "--out", f"{fresh}/out", "--cache", f"{fresh}/cache")
-    case = python_seconds(folder, *line, NUMBA_CACHE_DIR=fresh, HYPOTHESIS_STORAGE_DIRECTORY=fresh)
-    return pickle.loads((folder / "outcome").read_bytes()), [*first, *whole, case, script]
+    line = (
+        "-m",
+        "harness",
+        "run",
+        "case.yaml",
+        f"--out={fresh}/out",
+        f"--cache={fresh}/cache",
+        f"--jobs={jobs}",
+    )
+    return python_seconds(folder, *line, NUMBA_CACHE_DIR=fresh, HYPOTHESIS_STORAGE_DIRECTORY=fresh)
 
 
 def main(folder: Path) -> None:
@@ -95,11 +107,11 @@ def main(folder: Path) -> None:
         given = lesson_and_test(folder / "case.yaml", folder / "cache")
         peers, figures = zip(*(turn(folder, *given, seed) for seed in range(TURNS)), strict=True)
         peer, name = Outcome.median(peers), "{:,} s, {} kinks, {:,} points".format(*size)
-        first, coarse, whole, fine, case, script = map(statistics.median, zip(*figures, strict=True))
+        first, coarse, whole, fine, case, on_two, script = map(statistics.median, zip(*figures, strict=True))
         ours = [(f"{s:.3g} ({error:.2g})", peer.against(s)) for s, error in ((first, coarse), (whole, fine))]
         row(name, peer, *ours[0], *ours[1])
-        cases.append((name, f"{script:.3g}", f"{case:.3g}", f"{script / case:.2g}"))
-    header("Transient", "The peers' script, s", "`harness run`, cold, s", "Ratio")
+        cases.append((name, f"{script:.3g}", f"{case:.3g}", f"{script / case:.2g}", f"{on_two:.3g}"))
+    header("Transient", "The peers' script, s", "`harness run`, cold, s", "Ratio", "On two cores, s")
     for cells in cases:
         row(*cells)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
         run,
     )
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 __all__ = [
     "Case",
     "EnvironmentFault",

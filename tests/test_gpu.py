@@ -46,7 +46,9 @@ def pretend(monkeypatch):
     @contextmanager
     def card():
         with monkeypatch.context() as patch, PretendGpu() as mode:
-            patch.setattr("harness.problems.fitting.device_name", lambda _: "Pretend card")
+            patch.setattr(
+                "harness.problems.fitting.device_name", lambda name: name.replace("cuda", "Pretend card")
+            )
             for module in ("harness.problems.fitting", "harness.problems.course"):
                 patch.setattr(f"{module}.resolve_device", lambda wanted: wanted)
             yield mode

@@ -4,8 +4,9 @@ import pytest
 from dialects import report, strip, write_workbook
 from support import case_text, write_case
 
-from harness.case import curves, source
+from harness.case import source
 from harness.core.errors import InputError
+from harness.readers import formats
 from harness.registry import load_case
 
 CLEAN = "TIME,P,TSAT\n0,155.5,344.5\n500.5,120,320.25\n2000,80,295\n"
@@ -86,8 +87,8 @@ def inner_temperature(tmp_path, history, **parts):
 
 def test_a_restart_reaches_the_report_and_the_file_is_parsed_once(tmp_path, monkeypatch):
     (tmp_path / "stripf").write_text(strip([0, 100, 200]) + strip([150, 2000], shift=10))
-    opened, open_data = [], curves.open_data
-    monkeypatch.setattr(curves, "open_data", lambda *a, **k: opened.append(a) or open_data(*a, **k))
+    opened, open_data = [], formats.open_data
+    monkeypatch.setattr(formats, "open_data", lambda *a, **k: opened.append(a) or open_data(*a, **k))
     outer = "{temperature: {file: stripf, column: httemp_130002401, unit: K}}"
     curve = inner_temperature(tmp_path, "{file: stripf, column: httemp 130001401, unit: K}", outer=outer)
     assert (curve.x.tolist(), curve.y.tolist()) == ([0, 100, 150, 2000], [501, 601, 661, 2511])

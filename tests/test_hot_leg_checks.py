@@ -138,7 +138,7 @@ def test_the_paper_presets_have_the_papers_sizes(shipped):
 
 
 def test_a_preset_that_cannot_fit_in_memory_is_refused_before_any_training(workspace, monkeypatch):
-    monkeypatch.setattr("harness.training.device.usable_memory", lambda device: 4e9)
+    monkeypatch.setattr("harness.problems.hot_leg.entrants.usable_memory", lambda device: 4e9)
     started = []
     idle = replace(workspace, executor=lambda jobs, display: started.extend(jobs))
     problem = PROBLEMS["hot-leg"].open(load_case(ROOT / "cases/hot-leg.yaml"), idle)

@@ -22,7 +22,7 @@ from support import EXACT_MODEL, ROOT, VENDOR, case_text
 from harness import cache
 from harness.commands.workspace import open_workspace
 from harness.core.errors import EnvironmentFault, InputError, Mistake
-from harness.execution import cores, processes, worker
+from harness.execution import cores, processes
 from harness.jobs import in_turn
 from harness.problems.wall.solvers.compiled import _SealedFiles
 
@@ -32,7 +32,7 @@ MISTAKE = Mistake("this is wrong", "put it right", "case.yaml", 3, ("reference",
 
 @pytest.fixture(autouse=True)
 def light_and_prompt_workers(monkeypatch):
-    monkeypatch.setattr(worker, "_loaded_modules", list)
+    monkeypatch.setattr(processes, "_loaded_modules", list)
     monkeypatch.setattr(processes, "PATIENCE", 0)
 
 

@@ -54,7 +54,9 @@ class Curve:
 
     def corners(self) -> Array:
         """Where the slope changes or the value steps."""
-        run, rise = np.diff(self.x), np.diff(self.y)
+        if len(self.x) < 3:
+            return self.x[:0]
+        run, rise = self.x[1:] - self.x[:-1], self.y[1:] - self.y[:-1]
         ahead, behind = rise[1:] * run[:-1], rise[:-1] * run[1:]
         bent = np.abs(ahead - behind) > 1e-9 * (np.abs(ahead) + np.abs(behind))
         return np.unique(self.x[1:-1][bent])

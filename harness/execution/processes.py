@@ -89,8 +89,7 @@ class Processes:
                 if (worker := self._idle.pop()).alive:
                     return worker
             self._workers.append(worker := Worker(self._cores))
-        # It imports what this process has, so that a job is never slower for being handed to it.
-        worker.warm_up([name for name in list(sys.modules) if name.startswith("harness.")])
+        worker.warm_up(_loaded_modules())
         return worker
 
     def _hand_over(self, display: Display, job: Job) -> None:
@@ -109,6 +108,11 @@ class Processes:
                             "If memory ran out, use fewer --jobs."
                         ) from None
         job.finish()
+
+
+def _loaded_modules() -> list[str]:
+    """A worker imports what this process has, so that a job is never slower for being handed to it."""
+    return [name for name in list(sys.modules) if name.startswith("harness.")]
 
 
 class _Batch:

@@ -7,7 +7,8 @@ from itertools import product
 
 from harness.case.units import parse_quantity
 from harness.core.judge import judge
-from harness.record.schema import Record, Result
+from harness.gate.snapshot import subject
+from harness.record.schema import Record
 from harness.record.standing import settled
 
 
@@ -20,10 +21,6 @@ def contradictions(record: Record) -> list[str]:
             # The case is held as plain values and dates as text, so they can be anything.
             found.append("Its case, dates or requirements are incomplete or malformed.")
     return list(dict.fromkeys(found))
-
-
-def subject(result: Result) -> str:
-    return f"{result.requirement}, {result.surrogate} on {result.scenario} ({result.field})"
 
 
 def _requirements(record: Record) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from harness.gate.snapshot import Demand, Outcome, Snapshot
+from harness.gate.snapshot import Demand, Outcome, Snapshot, subject
 from harness.record.schema import Allowance, Finding
 from harness.report.wording import amount, number
 
@@ -16,11 +16,11 @@ def regressions(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
         then = before.get(now.key)
         if order.index(now.status) > order.index(then.status if then else "pass"):
             text = f"It is {STATUSES[now.status]}, and was {STATUSES[then.status] if then else 'not judged'}."
-            yield Finding(kind="regression", subject=now.subject, text=text)
+            yield Finding(kind="regression", subject=subject(now), text=text)
         elif then and _measure_alike(demand := old.requirements[now.requirement], new, now):
             timed = then.yardsticks is not None
             if words := _slower(then, now, demand.allowance) if timed else _worse(then, now, demand):
-                yield Finding(kind="regression", subject=now.subject, text=words)
+                yield Finding(kind="regression", subject=subject(now), text=words)
 
 
 def _measure_alike(demand: Demand, new: Snapshot, now: Outcome) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from harness.gate.consistency import subject
+from harness.gate.snapshot import subject
 from harness.record.schema import Record, Result
 from harness.record.standing import settled
 from harness.report.wording import amount, deviation

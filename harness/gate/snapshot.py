@@ -37,9 +37,9 @@ class Outcome(Stored):
     def key(self) -> tuple[str, str, str, str]:
         return self.requirement, self.surrogate, self.scenario, self.field
 
-    @property
-    def subject(self) -> str:
-        return f"{self.requirement}, {self.surrogate} on {self.scenario} ({self.field})"
+
+def subject(result: Result | Outcome) -> str:
+    return f"{result.requirement}, {result.surrogate} on {result.scenario} ({result.field})"
 
 
 class Snapshot(Stored):

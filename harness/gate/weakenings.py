@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.core.judge import within
-from harness.gate.snapshot import Demand, Snapshot
+from harness.gate.snapshot import Demand, Snapshot, subject
 from harness.record.schema import DeviationEntry, Finding
 from harness.report.wording import INDEPENDENCE, amount, number
 
@@ -13,8 +13,8 @@ FEWEST_POINTS = 0.9
 
 def weakenings(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
     for look in (_requirements, _references, _candidates, _results, _deviations):
-        for subject, text in look(old, new):
-            yield Finding(kind="weakening", subject=subject, text=text)
+        for about, text in look(old, new):
+            yield Finding(kind="weakening", subject=about, text=text)
 
 
 def _requirements(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:
@@ -53,12 +53,12 @@ def _candidates(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:
             continue
         for scenario, then in scenarios.items():
             now = new.independence[name].get(scenario, then)
-            subject = f"{name} on {scenario}"
-            if lost := sorted({*new.unscored.get(subject, ())} - {*old.unscored.get(subject, ())}):
-                yield subject, f"It is no longer scored on {'; '.join(lost)}."
+            about = f"{name} on {scenario}"
+            if lost := sorted({*new.unscored.get(about, ())} - {*old.unscored.get(about, ())}):
+                yield about, f"It is no longer scored on {'; '.join(lost)}."
             if order.index(now) > order.index(then):
                 text = f"Its independence was {INDEPENDENCE[then]}, and is now {INDEPENDENCE[now]}."
-                yield subject, text
+                yield about, text
 
 
 def _results(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:
@@ -69,21 +69,21 @@ def _results(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:
             # Otherwise its cause has been named.
             kept = then.requirement in new.requirements and then.scenario in new.references
             if kept and then.surrogate in new.independence:
-                yield then.subject, "It is no longer judged."
+                yield subject(then), "It is no longer judged."
             continue
         for what, was, count, share in (
             ("runs", then.runs, now.runs, 1.0),
             ("points", then.points, now.points, FEWEST_POINTS),
         ):
             if was and count and count < share * was:
-                yield then.subject, f"It is scored on {count:,.0f} {what}, and was on {was:,.0f}."
+                yield subject(then), f"It is scored on {count:,.0f} {what}, and was on {was:,.0f}."
         if now.points and not then.points and then.value is not None:
-            yield then.subject, "Its worst point was searched for, and is now taken from samples."
+            yield subject(then), "Its worst point was searched for, and is now taken from samples."
         if then.baseline_mse and now.baseline_mse:
             # Fewer training runs make a poorer rival, which raises the skill of any model.
             growth = now.baseline_mse / then.baseline_mse
             if growth > 1 + old.requirements[then.requirement].allowance.relative:
-                yield then.subject, f"What it has to beat has {number(growth)} times the error that it had."
+                yield subject(then), f"What it has to beat has {number(growth)} times the error that it had."
 
 
 def _deviations(old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
 from pathlib import Path
 
 from harness.case.surrogate import Surrogate
@@ -24,7 +25,8 @@ class School:
     def __init__(
         self, workspace: Workspace, solved: Callable[[str], WallReference], envelope: EnvelopeReference | None
     ) -> None:
-        self.workspace, self.solved, self.envelope = workspace, solved, envelope
+        self.workspace, self.solved, self.envelope = workspace, lru_cache(maxsize=1)(solved), envelope
+        self._lessons: dict[str, operator.Lesson] = {}
         # By the model's name and the scenario that it is judged on.
         self.files: dict[tuple[str, str], Path] = {}
 
@@ -58,6 +60,11 @@ class School:
         )
 
     def lesson(self, surrogate: WallOperator) -> operator.Lesson:
+        if surrogate.name not in self._lessons:
+            self._lessons[surrogate.name] = self._drawn(surrogate)
+        return self._lessons[surrogate.name]
+
+    def _drawn(self, surrogate: WallOperator) -> operator.Lesson:
         assert self.envelope
         reference, films = self.envelope, self.envelope.envelope.films or (0, 0)
         train, validation = (

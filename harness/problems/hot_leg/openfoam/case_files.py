@@ -1,6 +1,7 @@
 """Meshes and fields in OpenFOAM's ASCII format."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +22,23 @@ def write(file: Path, text: str, kind: str = "dictionary") -> None:
 
 
 def write_mesh(case: Path, mesh: Mesh) -> None:
-    folder = case / "constant" / "polyMesh"
-    write(folder / "points", _list(mesh.points, "(%.15g %.15g %.15g)"), "vectorField")
-    write(folder / "faces", _list(mesh.faces, "4(%d %d %d %d)"), "faceList")
-    write(folder / "owner", _list(mesh.owner, "%d"), "labelList")
-    write(folder / "neighbour", _list(mesh.neighbour, "%d"), "labelList")
+    for name, (text, kind) in _mesh_files(mesh).items():
+        write(case / "constant" / "polyMesh" / name, text, kind)
+
+
+@lru_cache(maxsize=1)
+def _mesh_files(mesh: Mesh) -> dict[str, tuple[str, str]]:
     patches = "\n".join(
         f"{name} {{ type {PATCH_TYPES[name]}; nFaces {len(faces)}; startFace {faces[0]}; }}"
         for name, faces in mesh.patches.items()
     )
-    write(folder / "boundary", f"{len(mesh.patches)}\n(\n{patches}\n)", "polyBoundaryMesh")
+    return {
+        "points": (_list(mesh.points, "(%.15g %.15g %.15g)"), "vectorField"),
+        "faces": (_list(mesh.faces, "4(%d %d %d %d)"), "faceList"),
+        "owner": (_list(mesh.owner, "%d"), "labelList"),
+        "neighbour": (_list(mesh.neighbour, "%d"), "labelList"),
+        "boundary": (f"{len(mesh.patches)}\n(\n{patches}\n)", "polyBoundaryMesh"),
+    }
 
 
 def plug_flow(mesh: Mesh, flow: Flow) -> Solution:

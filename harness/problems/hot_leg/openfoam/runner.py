@@ -22,7 +22,8 @@ def run_campaign(recipe: Recipe, workspace: Workspace) -> Campaign:
     schedule, runs = Schedule(recipe), Runs(workspace)
     cold, warm, plan = schedule.cold, schedule.runs, schedule.plan
     runs.complete("Solving the first CFD run", [cold])
-    runs.complete(f"Solving {len(schedule.anchors)} CFD runs to start from", schedule.anchors)
+    for wave in schedule.waves:
+        runs.complete(f"Solving {len(wave)} CFD runs to start from", wave)
     runs.complete(f"Solving {len(warm)} CFD runs", schedule.outside_first)
 
     liquid, densities = (

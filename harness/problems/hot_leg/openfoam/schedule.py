@@ -13,9 +13,12 @@ from harness.problems.hot_leg.openfoam.recipe import Recipe
 from harness.problems.hot_leg.openfoam.runs import Run
 from harness.problems.hot_leg.spline import spline_weights
 
+# How many training runs are known after each wave, where one parameter varies and they lie close together.
+ALONG_A_LINE = (3, 7, 21)
+
 
 class Schedule:
-    """One cold run; a few training runs, the anchors, that start from it; the rest from a spline of those."""
+    """One cold run; then waves of training runs, each from a spline of the earlier ones; then the rest."""
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe, self.plan = recipe, recipe.plan()
@@ -26,19 +29,23 @@ class Schedule:
         (flow,) = self._flows(np.array([[middle[name] for name in recipe.ranges]]))
         self.cold = Run("mid-range", grid, flow, tolerance=recipe.tolerance)
 
-        warm = [
+        # In the plan's order.
+        self.runs = [
             replace(self.cold, name=each.name, flow=flow, starts=((self.cold, 1.0),))
             for each, flow in zip(self.plan, self._flows(self.parameters), strict=True)
         ]
         groups = recipe.conditions.groups(self.parameters)
-        # Training runs are the first of the plan.
-        chosen, weights = spline_weights(groups[: recipe.train_runs], 3 * groups.shape[1] + 2)
-        self.anchors = [warm[row] for row in chosen]
-        # In the plan's order.
-        self.runs = [
-            run if row in chosen else replace(run, starts=tuple(zip(self.anchors, shares, strict=True)))
-            for row, (run, shares) in enumerate(zip(warm, weights(groups).round(10).tolist(), strict=True))
-        ]
+        counts = ALONG_A_LINE if groups.shape[1] == 1 else (3 * groups.shape[1] + 2,)
+        # Each needs only those before it.
+        self.waves: list[list[Run]] = []
+        for count in counts:
+            # Training runs are the first of the plan. Those of a smaller count are chosen again.
+            chosen, weights = spline_weights(groups[: recipe.train_runs], count)
+            anchors = [self.runs[row] for row in chosen]
+            self.waves.append(anchors)
+            for row, shares in enumerate(weights(groups).round(10).tolist()):
+                if row not in chosen:
+                    self.runs[row] = replace(self.runs[row], starts=tuple(zip(anchors, shares, strict=True)))
 
     @property
     def typical(self) -> Run:

@@ -37,9 +37,9 @@ def fit(lesson: Lesson, device: str, progress: Progress, *, rank: int, width: in
         values = [each.sub_(means[-1]).div_(span) for each in values]
         basis = _leading_modes(values[0], rank, generator)
         modes.append(basis * span)
-        targets.append([each @ basis.T for each in values])
+        targets.append([(basis @ each.T).T for each in values])
         unexplained += torch.stack(
-            [v.norm() ** 2 - c.norm() ** 2 for v, c in zip(values, targets[-1], strict=True)]
+            [v.ravel() @ v.ravel() - c.norm() ** 2 for v, c in zip(values, targets[-1], strict=True)]
         )
     coefficients = [torch.cat(parts, dim=1) for parts in zip(*targets, strict=True)]
     inputs = [torch.tensor(split.points, device=device) for split in splits]
@@ -47,23 +47,23 @@ def fit(lesson: Lesson, device: str, progress: Progress, *, rank: int, width: in
         device
     )
 
+    ridges = torch.tensor(RIDGES, dtype=torch.float64, device=device)[:, None]
+    sizes = [split.values.size for split in splits]
     losses, best = [], (np.inf, weights, 0)
     for done, steepness in enumerate(STEEPNESS):
         trial = weights | {"matrix": steepness * directions[1:], "bias": steepness * directions[0]}
         hidden = [hidden_units(trial, each) for each in inputs]
         left, singular, right = torch.linalg.svd(hidden[0], full_matrices=False)
-        fits = []
-        for ridge in RIDGES:
-            last = (
-                right.T * (singular / (singular**2 + (ridge * singular[0]) ** 2)) @ (left.T @ coefficients[0])
-            )
-            errors = [
-                float((h @ last - c).norm() ** 2 + rest.clamp(min=0)) / split.values.size
-                for h, c, rest, split in zip(hidden, coefficients, unexplained, splits, strict=True)
-            ]
-            fits.append((errors, last))
-        lowest = min(errors[1] for errors, _ in fits)
-        errors, last = next(each for each in fits if each[0][1] <= WORTHWHILE * lowest)
+        # One for each ridge.
+        filters = singular / (singular**2 + (ridges * singular[0]) ** 2)
+        lasts = right.T * filters[:, None] @ (left.T @ coefficients[0])
+        misfits = [
+            (h @ lasts - c).square().sum(dim=(1, 2)) for h, c in zip(hidden, coefficients, strict=True)
+        ]
+        by_ridge = ((torch.stack(misfits, dim=1) + unexplained.clamp(min=0)).cpu().numpy() / sizes).tolist()
+        lowest = min(errors[1] for errors in by_ridge)
+        chosen = next(index for index, errors in enumerate(by_ridge) if errors[1] <= WORTHWHILE * lowest)
+        errors, last = by_ridge[chosen], lasts[chosen]
         losses.append(errors)
         if WORTHWHILE * errors[1] < best[0]:
             best = (errors[1], trial | {"last": last}, done)

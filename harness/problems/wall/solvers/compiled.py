@@ -16,7 +16,7 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from harness.cache import drafting, is_intact
 
 F = TypeVar("F", bound=Callable[..., Any])
-# Division as numpy does it, no counting of references, and no entry point for C.
+# Division as numpy does it, no counting of references, and no entry point for C. The last two only save time.
 LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 

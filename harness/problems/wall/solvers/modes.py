@@ -73,6 +73,8 @@ class StateField:
         if time.ndim == 2 and time.shape[1] == radius.ndim == 1:
             return self.on_grid(time[:, 0], radius)
         time, radius = np.broadcast_arrays(time, radius)
+        if width := _grid_width(time.ravel(), radius.ravel()):
+            return self.on_grid(time.ravel()[::width], radius.ravel()[:width]).reshape(time.shape)
         values = np.empty(time.size)
         for start in range(0, time.size, CHUNK):
             part = slice(start, start + CHUNK)
@@ -84,6 +86,15 @@ class StateField:
 
     def _readout_at(self, radii: Array) -> Array:
         return interpolation(self.edges, radii) @ self.readout
+
+
+def _grid_width(time: Array, radius: Array) -> int:
+    """How many radii there are if the points are a small grid, one time after another. Otherwise zero."""
+    width = int((time != time[0]).argmax()) if len(time) else 0
+    if not 0 < width <= CHUNK or len(time) % width or len(time) > width * CHUNK:
+        return 0
+    times, radii = time.reshape(-1, width), radius.reshape(-1, width)
+    return width * bool((times == times[:, :1]).all() and (radii == radii[0]).all())
 
 
 class ModalSolver:

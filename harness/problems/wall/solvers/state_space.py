@@ -35,9 +35,10 @@ class StateSpace:
 
     def march(self, held: Mask, times: Array, boundaries: Array, start: Array) -> Array:
         """`boundaries[face, (temperature, h, flux), time]`. An empty start stands for the steady state."""
-        rows, steps = np.empty((len(times), len(self.rates) + 2)), np.diff(times, prepend=times[0])
+        origins = np.maximum(np.arange(-1, len(times) - 1), 0)
+        rows, steps = np.empty((len(times), len(self.rates) + 2)), times - times[origins]
         rows[0], steps[0] = (np.append(start, [0, 0]), 0) if len(start) else (0, FOR_EVER)
-        return self.step(held, steps, boundaries, rows, np.arange(-1, len(times) - 1).clip(min=0), rows)
+        return self.step(held, steps, boundaries, rows, origins, rows)
 
     def step(
         self, held: Mask, steps: Array, boundaries: Array, earlier: Array, origins: Indices, rows: Array
@@ -62,8 +63,8 @@ class Response:
 
     def __call__(self, time: Array) -> Array:
         """One row of (z, u) for each time, by a step from the last stop before it: nothing later counts."""
-        origins = (np.searchsorted(self.times, time, side="right") - 1).clip(min=0)
-        steps, rows = (time - self.times[origins]).clip(min=0), np.empty((len(time), self.rows.shape[1]))
+        origins = np.maximum(self.times.searchsorted(time, side="right") - 1, 0)
+        steps, rows = np.maximum(time - self.times[origins], 0), np.empty((len(time), self.rows.shape[1]))
         return self.space.step(self.held, steps, self._boundaries(time), self.rows, origins, rows)
 
     def _boundaries(self, time: Array) -> Array:
