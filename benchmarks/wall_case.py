@@ -4,7 +4,7 @@
 
 The transients are seeded cool-downs that neither side was tuned on. Both sides learn from the same points, on
 one thread, and are scored on 4,096 others. The peer is stopped as soon as its RMSE is 0.5 K, and the looks at
-it are not counted as training. Trainings are in CPU seconds, whole programs by the clock, and all are medians.
+it are not counted as training. Times are medians: of CPU seconds, and of the clock for whole programs.
 """
 
 import pickle
