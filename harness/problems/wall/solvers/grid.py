@@ -8,7 +8,7 @@ import numpy as np
 from harness.core.types import Array
 from harness.problems.wall.geometry import Wall
 
-TABLE_ROWS = 2048
+TABLE_ROWS, CONSTANT_ROWS = 2048, 128
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Grid:
         layers = self.wall.layers
         varying = [c.x for layer in layers for c in layer.properties.values() if not c.is_constant]
         known = np.concatenate(varying) if varying else np.array([0.0, 1.0])
-        temperatures = np.linspace(known.min(), known.max(), TABLE_ROWS if varying else 2)
+        temperatures = np.linspace(known.min(), known.max(), TABLE_ROWS if varying else CONSTANT_ROWS)
         return (
             temperatures,
             np.array([layer.conductivity(temperatures) for layer in layers]),
