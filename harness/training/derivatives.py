@@ -17,44 +17,63 @@ from harness.training.network import Weights
 
 def tanh_(x: Tensor) -> Tensor:
     """The same function as torch.tanh_, in half the time on a CPU."""
-    return x.mul_(2).sigmoid_().mul(2).sub_(1)
+    return torch.rsub(x.mul_(2).sigmoid_(), -1, alpha=-2)  # 2 σ(2x) − 1
 
 
 def carried(weights: Weights, signal: Tensor) -> Tensor:
     """From the inputs' (u, Du, Lu), each with a row for each point, to the outputs'."""
-    for index in range(sum(name.startswith("matrix_") for name in weights)):
-        matrix = weights[f"matrix_{index}"]
-        if index:
-            signal = _Activation.apply(signal, weights[f"bias_{index - 1}"])  # type: ignore[no-untyped-call]
-        signal = signal @ matrix
-    bias = weights[f"bias_{index}"]
-    return signal + torch.nn.functional.pad(bias[None, None], (0, 0, 0, 0, 0, 2))
+    layers = range(sum(name.startswith("matrix_") for name in weights))
+    in_order = (weights[f"{kind}_{index}"] for index in layers for kind in ("matrix", "bias"))
+    outputs: Tensor = _Carried.apply(signal, *in_order)  # type: ignore[no-untyped-call]
+    return outputs
 
 
-class _Activation(torch.autograd.Function):
-    """Adds a bias and applies tanh. Its gradient is written out, which halves the passes over memory."""
+class _Carried(torch.autograd.Function):
+    """The gradient is written out, which halves the passes over memory and the calls into torch."""
 
     @staticmethod
-    def forward(context: Any, z: Tensor, bias: Tensor) -> Tensor:
-        out = torch.empty_like(z)
-        (value, along, operated), (y, dy, ly) = z, out
-        one = z.new_ones(())
-        torch.add(2 * bias, value, alpha=2, out=y).sigmoid_()
-        torch.add(-one, y, alpha=2, out=y)
-        slope = torch.addcmul(one, y, y, value=-1)
-        torch.mul(slope, along, out=dy)
-        bend = dy * along
-        torch.mul(slope, operated, out=ly).addcmul_(y, bend, value=2)
-        context.save_for_backward(out, slope, bend)
-        return out
+    def forward(context: Any, signal: Tensor, *weights: Tensor) -> Tensor:
+        context.matrices, context.inputs, context.activations = weights[::2], [signal], []
+        for matrix, bias in zip(weights[:-2:2], weights[1:-2:2], strict=True):
+            signal, kept = _activate(signal @ matrix, bias)
+            context.inputs.append(signal)
+            context.activations.append(kept)
+        outputs = signal @ weights[-2]
+        outputs[0].add_(weights[-1])
+        return outputs
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        (y, dy, ly), slope, bend = context.saved_tensors
-        result = gradient * slope
-        (_, by_dy, by_ly), (value, along, operated) = gradient, result
-        scratch = y * dy
-        along.addcmul_(scratch, by_ly, value=4)
-        torch.mul(by_dy, dy, out=scratch).addcmul_(by_ly, ly)
-        value.addcmul_(y, scratch, value=-2).addcmul_(operated, bend, value=2)
-        return result, value.sum(dim=0)
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        by_weight: list[Tensor] = []
+        for index in reversed(range(len(context.matrices))):
+            by_matrix = context.inputs[index].flatten(0, 1).T @ gradient.flatten(0, 1)
+            by_weight[:0] = by_matrix, gradient[0].sum(dim=0)
+            if index:
+                gradient = _before_activation(
+                    gradient @ context.matrices[index].T, *context.activations[index - 1]
+                )
+        return None, *by_weight
+
+
+def _activate(z: Tensor, bias: Tensor) -> tuple[Tensor, tuple[Tensor, ...]]:
+    """Adds the bias and applies tanh, in place. With it comes what the gradient needs."""
+    (y, dy, ly), one = z.unbind(), z.new_ones(())
+    torch.add(2 * bias, y, alpha=2, out=y).sigmoid_()
+    torch.add(-one, y, alpha=2, out=y)
+    slope = torch.addcmul(one, y, y, value=-1)
+    bend = dy.clone()
+    bend.mul_(dy.mul_(slope))
+    ly.mul_(slope).addcmul_(y, bend, value=2)
+    return z, (y, dy, ly, slope, bend)
+
+
+def _before_activation(
+    gradient: Tensor, y: Tensor, dy: Tensor, ly: Tensor, slope: Tensor, bend: Tensor
+) -> Tensor:
+    result = gradient * slope
+    (_, by_dy, by_ly), (value, along, operated) = gradient.unbind(), result.unbind()
+    scratch = y * dy
+    along.addcmul_(scratch, by_ly, value=4)
+    torch.mul(by_dy, dy, out=scratch).addcmul_(by_ly, ly)
+    value.addcmul_(y, scratch, value=-2).addcmul_(operated, bend, value=2)
+    return result
