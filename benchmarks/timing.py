@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+from harness.adapters.subprocess_program import ONE_THREAD
 
 
 def interleaved(sides: dict[str, Callable[[], object]], turns: int, warmed: bool = False) -> dict[str, float]:

@@ -46,6 +46,15 @@ def test_a_case_needs_no_surrogates_of_its_own_and_is_read_again_when_it_changes
         vv.run(case)
 
 
+def test_evidence_is_false_where_a_pass_is_weaker_than_its_baseline(harness, case):
+    assert vv.run(case, out="reports", pdf=False)
+    assert harness("baseline", "accept", "--reason", "The first.").code == 0
+    assert vv.run(case, baseline="baseline.json")
+    case.file.write_text(case_text().replace("1 K", "2 K"))
+    weakened = vv.run(case, baseline="baseline.json")
+    assert weakened.verdict == "pass" and not weakened
+
+
 @pytest.mark.parametrize("function", [lambda x: sys.exit(0), lambda x: x[:, 0] * np.nan, lambda x: 1 / 0])
 def test_a_broken_model_is_no_pass(case, function):
     assert vv.run(case, model(function)).verdict == "incomplete"

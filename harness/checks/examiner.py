@@ -69,7 +69,7 @@ class Examiner:
         accepted: Sequence[float],
         hypothesis: bool,
     ) -> dict[str, Any]:
-        check, limit = self.checks[requirement.check], requirement.limit
+        check, limit, scale = self.checks[requirement.check], requirement.limit, requirement.scale
         if trial.samples_only and not check.from_samples:
             raise NotEvaluated("This check needs the model itself. A file of predictions cannot show it.")
         options = requirement.options(check.options, field)
@@ -84,7 +84,7 @@ class Examiner:
             there = true_claim.at(found.worst_point) if true_claim and found.worst_point else true.value
             found = replace(found, floor=max(true.value, there, found.floor or 0.0))
         found = with_comparison_error(found)
-        status, reason = judge(found.value, requirement.scale.bound, limit, found.floor)
+        status, reason = judge(found.value, scale.bound, limit, found.floor, scale.unit)
         if not math.isfinite(found.value):
             raise ModelFault(reason)
         counterexample = None
@@ -96,7 +96,7 @@ class Examiner:
             # The simpler point can be the worse one, and no deviation may accept what that exceeds.
             if any(found.value <= bar < value for bar in accepted):
                 found = with_comparison_error(replace(found, worst_point=point, value=value))
-                status, reason = judge(value, requirement.scale.bound, limit, found.floor)
+                status, reason = judge(value, scale.bound, limit, found.floor, scale.unit)
         return {"status": status, "reason": reason, "counterexample": counterexample, **vars(found)}
 
     def _result(self, surrogate: Surrogate, requirement: Requirement, field: str, **outcome: Any) -> Result:

@@ -12,14 +12,18 @@ def within(value: float, bound: Bound, limit: float) -> bool:
     return value <= limit if bound == "at_most" else value >= limit
 
 
-def judge(value: float | None, bound: Bound, limit: float, floor: float | None) -> tuple[Status, str]:
+def judge(
+    value: float | None, bound: Bound, limit: float, floor: float | None, unit: str = "1"
+) -> tuple[Status, str]:
     """A result's status and the reason for it."""
     if value is None or not math.isfinite(value):
         return "error", "The check gave no finite value."
     if floor is not None and not within(floor, bound, limit):
+        unit = "" if unit == "1" else f" {unit}"
         return "error", (
-            f"The reference itself reaches only {floor:.3g}, so a limit of {limit:g} cannot be judged. "
-            "Refine the reference, or set a limit that it can judge."
+            f"The reference itself reaches only {floor:.3g}{unit}, so a limit of {limit:g}{unit} cannot be "
+            "judged. Refine it, narrow any uncertainty that the case states for it, or set a limit that it "
+            "can judge."
         )
     if within(value, bound, limit):
         return "pass", ""

@@ -15,6 +15,7 @@ from harness.problems.catalogue import Family, Fault, Site, fault_into, size
 FAULTS: list[Fault] = []
 fault = partial(fault_into, FAULTS)
 VISIBLE = size(0.01, "%", "The fifth digit of a display, and about 1,000 roundings of float32.")
+ONE_STEP = size(1, "%", "One step of a set point that has a hundred.")
 STALLED_CALLS = 20
 # Small enough for any standard limit on accuracy, so that only the stated deviation is wrong.
 SLIGHT_BIAS = 1 + 5e-5

@@ -13,6 +13,7 @@ from numpy.random import Generator
 from harness.core.errors import ModelFault
 from harness.core.types import Array, Mask, Model
 from harness.problems.catalogue import Family, Fault, NotApplicable, fault_into, size
+from harness.problems.common_faults import ONE_STEP
 from harness.problems.hot_leg.campaign import FIELD_UNITS, VECTOR
 from harness.problems.hot_leg.qualification.site import CampaignSite, Fields, Flow, Query, similar
 
@@ -20,7 +21,6 @@ FAULTS: list[Fault] = []
 fault = partial(fault_into, FAULTS)
 EVERY, VELOCITIES = tuple(FIELD_UNITS), ("speed", *VECTOR)
 FLOW_METER = size(2, "%", "About the uncertainty of a plant's flow measurement.")
-ONE_STEP = size(1, "%", "One step of a set point that has a hundred.")
 # An error that a probe in the flow would show.
 POCKET_ERROR = 0.1
 PROBE = size(10, "%", "The width of a probe that the model stands in for.")

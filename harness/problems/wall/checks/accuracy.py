@@ -122,7 +122,9 @@ def accuracy(trial: WallTrial, options: AccuracyOptions) -> Measurement | Proper
     chosen = (start <= time) & (time <= end) & (inner <= radius) & (radius <= outer)
     if (count := np.count_nonzero(chosen)) < (1 if reference.imported else FEWEST_POINTS):
         more = "import more channels" if reference.imported else "raise test_points"
-        raise NotEvaluated(f"Only {count} test points lie in this region and window. Widen it, or {more}.")
+        raise NotEvaluated(
+            f"Too few test points ({count}) lie in this region and window. Widen it, or {more}."
+        )
     places, error, truth = (
         each if count == len(each) else each.compress(chosen, axis=0)
         for each in (scored.points, errors, scored.values)

@@ -79,7 +79,8 @@ def _unfit(
         return
     elif isinstance(model, Trained):
         if not model.trained_on:
-            remedy = f"{'give it `trained_on:`, or ' * ('T_inner' in model.inputs)}{ELSEWHERE}"
+            visiting = "give it `trained_on:`, " * ("T_inner" in model.inputs)
+            remedy = f"{visiting}use `kind: wall-operator`, or {ELSEWHERE}"
             yield f"{model.name} is fitted to each scenario anew, so it cannot meet the envelope", remedy
     elif model.kind == "predictions":
         yield "a search needs the model itself, which a file of predictions is not", ELSEWHERE

@@ -90,7 +90,7 @@ def hotter(reference: "EnvelopeReference", point: Point) -> Variation:
         _diverted(envelope, history, cut, target), lambda a, b: a + share * np.maximum(b - a, 0)
     )
     second = with_history(first, hot)
-    words = f"from {cut:g} s the second is hotter, by {share:.3g} of the way to {target:g} K"
+    words = f"from {cut:g} s the second is hotter, by {100 * share:.3g} % of the way to {target:g} K"
     return Variation((first, second), (1, -1), reference.times(point, first, second), words, one_sided=True)
 
 

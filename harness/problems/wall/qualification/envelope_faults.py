@@ -10,6 +10,7 @@ from numpy.random import Generator
 from harness.core.curve import Curve
 from harness.core.types import Array, Model
 from harness.problems.catalogue import Family, Fault, NotApplicable, fault_into, size
+from harness.problems.common_faults import ONE_STEP
 from harness.problems.wall.envelope.family import Envelope
 from harness.problems.wall.qualification.local_faults import POCKET_ERROR
 from harness.problems.wall.qualification.site import (
@@ -22,7 +23,6 @@ from harness.problems.wall.qualification.site import (
 from harness.record.qualification import Size
 
 FAULTS: list[Fault] = []
-ONE_STEP = size(1, "%", "One step of a set point that has a hundred.")
 AHEAD = 10.0  # s
 Change = Callable[[Transient, Envelope, float], Temperature]
 
