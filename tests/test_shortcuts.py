@@ -11,7 +11,7 @@ import psutil
 import pytest
 import torch
 from scipy import stats
-from support import STANDARD_SET, VENDOR, read_json, write_case
+from support import STANDARD_SET, VENDOR, convective, read_json, write_case
 
 from harness.cache import Cache
 from harness.case.units import USUAL, by_pint
@@ -19,6 +19,8 @@ from harness.core.errors import InputError
 from harness.core.types import Samples
 from harness.core.wilks import chances_of_at_most
 from harness.execution.aside import SecondProcess
+from harness.problems.wall.solvers import compiled, ftcs, reduced
+from harness.problems.wall.solvers.grid import Grid
 from harness.problems.wall.solvers.modes import ModalSolver
 from harness.problems.wall.surrogates.slabs import _least_squares
 from harness.record.files import read_record
@@ -127,3 +129,28 @@ def test_a_warm_gate_imports_nothing_slow_and_gives_the_cold_runs_evidence(harne
     write_documents(read_record(tmp_path / "reports/trial"), again, pdf=False)
     for name in ("report.html", "summary.md", "junit.xml"):
         assert (again / name).read_bytes() == (tmp_path / "reports/trial" / name).read_bytes()
+
+
+def test_a_point_given_twice_hides_no_bend_from_the_eigenmodes(open_bench):
+    inner = convective([(0, 600), (0, 600), (600, 470), (600, 470), (2000, 470), (2000, 470)])
+    reference = open_bench(inner=inner, reference=SMALL)[1].reference
+    grid, scenario, times = Grid(reference.wall, 40), reference.scenario, np.arange(0, 2001.0, 20)
+    assert scenario.kinks.tolist() == [0, 600, 2000]
+    assert reduced.solve(grid, scenario, times) == pytest.approx(
+        ftcs.solve(grid, scenario, times, 2000), abs=0.01
+    )
+
+
+def test_compiled_code_is_not_loaded_once_a_subroutines_file_has_changed(tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    loaded = []
+    for sources in ("as released", "as released", "corrected"):
+        monkeypatch.setattr(compiled, "_sources", lambda sources=sources: sources)
+        function = compiled.compiled(doubled)
+        assert function(1.0) == 2
+        loaded.append(bool(function.stats.cache_hits))
+    assert loaded == [False, True, False]
+
+
+def doubled(x):
+    return 2 * x

@@ -57,9 +57,12 @@ class Curve:
         if len(self.x) < 3:
             return self.x[:0]
         run, rise = self.x[1:] - self.x[:-1], self.y[1:] - self.y[:-1]
+        # A point that is given twice has no slope, and would hide the bend there.
+        moves = (run != 0) | (rise != 0)
+        run, rise, ends = run[moves], rise[moves], self.x[1:][moves]
         ahead, behind = rise[1:] * run[:-1], rise[:-1] * run[1:]
         bent = np.abs(ahead - behind) > 1e-9 * (np.abs(ahead) + np.abs(behind))
-        return np.unique(self.x[1:-1][bent])
+        return np.unique(ends[:-1][bent])
 
     def range_until(self, start: float, x: Array) -> tuple[Array, Array]:
         """The lowest and highest value between `start` and each x."""

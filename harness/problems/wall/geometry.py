@@ -9,6 +9,9 @@ import numpy as np
 from harness.core.curve import Curve
 from harness.core.types import Array, Indices
 
+# As a share of the wall. The equations of a thinner one drown the others in its rounding.
+THINNEST_ELEMENT = 1e-5
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -103,8 +106,10 @@ class Wall:
             values[inside] = curve(material)(temperature[inside])
         return values
 
-    def graded_edges(self, first: float, growth: float, inner: bool, outer: bool) -> Array:
-        """Element edges that include the layers' and crowd towards the chosen faces.
+    def graded_edges(
+        self, first: float, growth: float, inner: bool, outer: bool, profile: Curve | None = None
+    ) -> Array:
+        """Element edges at the layers' edges and the profile's corners, crowded towards the chosen faces.
 
         The element at a face is as thick as heat penetrates in `first` seconds.
         """
@@ -116,4 +121,7 @@ class Wall:
                 if np.abs(np.array(edges) - edge).min() > 0.35 * depth:
                     edges.append(edge)
                 depth *= growth
+        for corner in np.clip(profile.corners(), *self.edges[[0, -1]]) if profile else ():
+            if np.abs(np.array(edges) - corner).min() > THINNEST_ELEMENT * self.thickness:
+                edges.append(corner)
         return np.sort(edges)

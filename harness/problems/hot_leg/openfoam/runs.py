@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +32,10 @@ class Run:
     starts: "tuple[tuple[Run, float], ...]" = ()
     tolerance: float = TOLERANCE
 
+    @cached_property
+    def key(self) -> str:
+        return digest(self.grid, self.flow, self.tolerance, [(run.key, share) for run, share in self.starts])
+
     @property
     def mesh(self) -> Mesh:
         return _mesh(self.grid)
@@ -42,7 +46,7 @@ class Runs:
         self.workspace, self.foam = workspace, OpenFoam.find()
 
     def entry(self, run: Run) -> Path:
-        return self.workspace.cache.folder / f"{digest(run, self.foam.version, _code_digest())}.npz"
+        return self.workspace.cache.folder / f"{digest(run.key, self.foam.version, _code_digest())}.npz"
 
     def solution(self, run: Run) -> Solution:
         return Solution.load(self.entry(run))

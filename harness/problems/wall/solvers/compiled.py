@@ -7,6 +7,7 @@ Left alone, numba unpickles and runs whatever its files hold, so a damaged one s
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
@@ -14,6 +15,7 @@ from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from harness.cache import drafting, is_intact
+from harness.core.digest import digest, file_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 # Division as numpy does it, no counting of references, and no entry point for C. The last two only save time.
@@ -41,11 +43,18 @@ class _SealedFiles(IndexDataCacheFile):
             yield file
 
 
+@cache
+def _sources() -> str:
+    """numba would look at a function's own file only, and not at those of its subroutines."""
+    return digest({file.name: file_digest(file) for file in Path(__file__).parent.glob("*.py")})
+
+
 def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """It cannot allocate: callers pass the arrays to fill. That is quicker to compile."""
     dispatcher: Any = njit(**LEAN, **options)(function)
     dispatcher._cache = FunctionCache(function)
     dispatcher._cache._cache_file.__class__ = _SealedFiles
+    dispatcher._cache._cache_file._source_stamp = _sources()
     return cast("Callable[..., Any]", dispatcher)
 
 

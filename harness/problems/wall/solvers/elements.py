@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.polynomial import legendre, polynomial
 
+from harness.core.curve import Curve
 from harness.core.types import Array
 from harness.problems.wall.geometry import Wall
 
@@ -14,11 +15,9 @@ TO_POWERS = np.linalg.inv(np.vander(LOBATTO, increasing=True))
 
 
 class Elements:
-    def __init__(self, wall: Wall, inner: bool, outer: bool, corners: Array | None = None) -> None:
-        """They crowd towards the chosen faces, and have edges at the `corners` too."""
-        self.wall, self.edges = wall, wall.graded_edges(0.3, 2.2, inner, outer)
-        if corners is not None:
-            self.edges = np.union1d(self.edges, np.clip(corners, *wall.edges[[0, -1]]))
+    def __init__(self, wall: Wall, inner: bool, outer: bool, profile: Curve | None = None) -> None:
+        """They crowd towards the chosen faces, and have edges at the profile's corners too."""
+        self.wall, self.edges = wall, wall.graded_edges(0.3, 2.2, inner, outer, profile)
         derivative = polynomial.polyval(LOBATTO, polynomial.polyder(TO_POWERS)).T
         half = np.diff(self.edges)[:, None] / 2
         radii = self.edges[:-1, None] + half * (LOBATTO + 1)

@@ -8,8 +8,8 @@ import numpy as np
 
 from harness.core.types import Array
 from harness.problems.wall.solvers.compiled import compiled, subroutine
-from harness.problems.wall.solvers.ftcs import clip, look_up
 from harness.problems.wall.solvers.grid import Grid
+from harness.problems.wall.solvers.look_up import clip, look_up, row_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def _interpolate(
                 middle = (row + end) // 2
                 row, end = (middle, end) if times[middle] <= time[point] else (row, middle)
         later = (time[point] - times[row]) / (times[row + 1] - times[row])
-        first = int(clip((radius[point] - radii[0]) / spacing - 1, 0.0, len(radii) - 4.0))
+        first = row_at((radius[point] - radii[0]) / spacing - 1, len(radii) - 4)
         # The four nearest nodes' temperatures, and their resistances from the point.
         a = values[row, first] + later * (values[row + 1, first] - values[row, first])
         b = values[row, first + 1] + later * (values[row + 1, first + 1] - values[row, first + 1])

@@ -10,8 +10,9 @@ from scipy.linalg import solve_banded
 
 from harness.core.types import Array, Indices, Mask
 from harness.problems.wall.scenario import WallScenario
-from harness.problems.wall.solvers.compiled import compiled, subroutine
+from harness.problems.wall.solvers.compiled import compiled
 from harness.problems.wall.solvers.grid import Grid
+from harness.problems.wall.solvers.look_up import look_up
 
 # At the limit itself the shortest wave would never decay.
 STABILITY_MARGIN = 0.98
@@ -74,22 +75,6 @@ def initial_state(grid: Grid, scenario: WallScenario) -> Array:
         if np.abs(temperature - previous).max() < 1e-9:
             break
     return temperature
-
-
-@subroutine
-def clip(value: float, low: float, high: float) -> float:
-    return low if value < low else high if value > high else value
-
-
-@subroutine
-def look_up(temperatures: Array, table: Array, layer: int, temperature: float) -> float:
-    """A layer's property from `Grid.tables`."""
-    last = len(temperatures) - 1
-    position = (temperature - temperatures[0]) / (temperatures[last] - temperatures[0]) * last
-    position = clip(position, 0.0, last + 0.0)
-    row = int(clip(position, 0.0, last - 1.0))
-    value: float = table[layer, row] + (position - row) * (table[layer, row + 1] - table[layer, row])
-    return value
 
 
 @compiled

@@ -54,7 +54,7 @@ def _integrate(mesh: "_Mesh", state: Array, stops: Array, critical: Array) -> Ar
 class _Mesh(Elements):
     def __init__(self, wall: Wall, scenario: WallScenario) -> None:
         inner, outer = (face.kind != "adiabatic" for face in scenario.faces)
-        super().__init__(wall, inner, outer, scenario.initial.corners() if scenario.initial else None)
+        super().__init__(wall, inner, outer, scenario.initial)
         self.scenario, self.faces = scenario, ((scenario.inner, 0), (scenario.outer, -1))
         self._linear = self.assemble(np.zeros(len(self.radii))) if wall.is_linear else None
 

@@ -69,9 +69,8 @@ class _SlabSystem:
     def __init__(self, lesson: Lesson, degree: int) -> None:
         self.lesson, self.degree = lesson, degree
         wall, scenario = lesson.wall, lesson.scenario
-        self.edges = wall.graded_edges(1.0, 4.0, *(face.kind != "adiabatic" for face in scenario.faces))
-        if scenario.initial is not None:
-            self.edges = np.union1d(self.edges, np.clip(scenario.initial.corners(), *wall.edges[[0, -1]]))
+        inner, outer = (face.kind != "adiabatic" for face in scenario.faces)
+        self.edges = wall.graded_edges(1.0, 4.0, inner, outer, scenario.initial)
         elements = np.arange(len(self.edges) - 1)
         self.layers = wall.layer_at((self.edges[:-1] + self.edges[1:]) / 2)
 
@@ -189,17 +188,21 @@ def _least_squares(square: Array, load: Array, rows: Array, values: Array) -> Ar
     With y = A x − b and G = D A⁻¹ that is the ridge regression |y|² + |G y − (d − G b)|², whose normal
     equations are well conditioned. They are solved on the shorter side of G.
     """
-    factors, pivots, singular = dgetrf(square, overwrite_a=True)
-    if singular:
-        raise np.linalg.LinAlgError("a slab's equations are singular")
+    factors, pivots = _checked(*dgetrf(square, overwrite_a=True))
     if len(rows):
         g = dgetrs(factors, pivots, rows.T, trans=1)[0].T
         misfit = values - g @ load
         if len(rows) < len(square):
-            load = load + dposv(g @ g.T + np.eye(len(rows)), misfit)[1] @ g
+            load = load + _checked(*dposv(g @ g.T + np.eye(len(rows)), misfit))[1] @ g
         else:
-            load = load + dposv(g.T @ g + np.eye(len(square)), misfit @ g)[1]
+            load = load + _checked(*dposv(g.T @ g + np.eye(len(square)), misfit @ g))[1]
     return np.asarray(dgetrs(factors, pivots, load)[0])
+
+
+def _checked(first: Numbers, second: Numbers, failure: int) -> tuple[Numbers, Numbers]:
+    if failure:
+        raise np.linalg.LinAlgError("a slab's equations are singular")
+    return first, second
 
 
 @cache
