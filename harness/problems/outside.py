@@ -18,11 +18,13 @@ def open_outside(
     notes: Sequence[str],
     seen: frozenset[str],
     saw_all: bool,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[Entrant]:
-    """`saw_all` says that nothing is left to score the model on."""
+    """`saw_all` says that nothing is left to score the model on. `meanwhile` is done while it starts."""
     assert isinstance(surrogate, Source)
     with closing(surrogate.open(setting)) as program:
         adapter = Adapter(program, surrogate.groups, surrogate.outputs, surrogate.conversions_to(setting.si))
+        meanwhile()
         software = program.software()
         about = f"{surrogate.origin}. {surrogate.declared()}" + (
             f" It ran on {software}." if software else ""

@@ -109,7 +109,11 @@ def outside_entrant(
     surrogate: Outside, binding: Binding, setting: Setting, given: frozenset[str], saw_all: bool
 ) -> AbstractContextManager[Entrant]:
     bind = partial(BoundModel, binding=binding)
-    return open_outside(surrogate, setting, bind, [binding.describe()], given, saw_all)
+
+    def draw_test_points() -> object:
+        return isinstance(binding.reference, WallReference) and binding.reference.test
+
+    return open_outside(surrogate, setting, bind, [binding.describe()], given, saw_all, draw_test_points)
 
 
 def queries(surrogate: OutsideSurrogate, binding: Binding, given: frozenset[str]) -> Array:

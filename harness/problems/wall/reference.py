@@ -115,7 +115,8 @@ class WallReference:
         elapsed = np.concatenate([[0], np.cumsum(np.diff(spans))])
         time = Curve(elapsed.repeat(2)[1:-1], spans.ravel())(unit[:, 0] * elapsed[-1])
         radius = self.wall.inner_radius + unit[:, 1] * self.wall.thickness
-        return Samples(np.column_stack([time, radius]), self.temperature(time, radius))
+        # Column by column in memory, which is how the points are read.
+        return Samples(np.array([time, radius]).T, self.temperature(time, radius))
 
     @cached_property
     def test(self) -> Samples:
