@@ -1,6 +1,6 @@
 """The envelope search against random sampling, and against Hypothesis around SciPy's BDF.
 
-    python benchmarks/search.py [--seeds 9]
+    python benchmarks/search.py [--seeds 15]
 
 Each fault adds a bump to an exact model where three or four features of the transient are near a centre. The
 centres are those of random transients, so no fault was chosen for the search. It is found once the error is
@@ -137,7 +137,7 @@ def throughput(bench, surrogate) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=9)
+    parser.add_argument("--seeds", type=int, default=15)
     source = load_case(CASE)
     with tempfile.TemporaryDirectory() as cache, threadpool_limits(1):
         problem = PROBLEMS[source.case.problem].open(source, Workspace(Cache(Path(cache)), "cpu"))
