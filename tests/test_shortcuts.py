@@ -10,11 +10,13 @@ import numpy as np
 import psutil
 import pytest
 import torch
+from numba.core.config import reload_config
 from scipy import stats
 from support import STANDARD_SET, VENDOR, convective, read_json, write_case
 
 from harness.cache import Cache
 from harness.case.units import USUAL, by_pint
+from harness.checks import attack
 from harness.core.errors import InputError
 from harness.core.types import Samples
 from harness.core.wilks import chances_of_at_most
@@ -114,6 +116,7 @@ def test_a_warm_gate_imports_nothing_slow_and_gives_the_cold_runs_evidence(harne
     untimed = f"{STANDARD_SET}\n    omit: {{LAT-1: Times differ from run to run.}}"
     own = "- {name: ours, kind: separable-pinn}"
     write_case(tmp_path, surrogates=[VENDOR, own], requirements=[untimed])
+    attack._examples.cache_clear()  # Other tests have drawn some, and kept them nowhere else.
     cold = harness("run", "--no-pdf")
     assert cold.code == 0, cold.out + cold.err
     first = read_json(tmp_path)["results"]
@@ -142,7 +145,8 @@ def test_a_point_given_twice_hides_no_bend_from_the_eigenmodes(open_bench):
 
 
 def test_compiled_code_is_not_loaded_once_a_subroutines_file_has_changed(tmp_path, monkeypatch):
-    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    reload_config()
     loaded = []
     for sources in ("as released", "as released", "corrected"):
         monkeypatch.setattr(compiled, "_sources", lambda sources=sources: sources)
