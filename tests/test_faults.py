@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 
+import pytest
 from numba import config
 from support import ROOT
 
@@ -24,13 +25,28 @@ def double(x):
     return 2 * x
 
 
-def test_damaged_compiled_code_is_compiled_again(tmp_path, monkeypatch):
-    def was_cached():
+@pytest.fixture
+def was_cached(tmp_path):
+    def compile_():
         function = compiled(double)
         assert function(1.5) == 3
         return bool(function.stats.cache_hits)
 
-    monkeypatch.setattr(config, "CACHE_DIR", str(tmp_path))
+    # numba reads its environment again whenever that has changed.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+        config.reload_config()
+        yield compile_
+    config.reload_config()
+
+
+def test_code_is_compiled_again_when_another_file_of_the_solvers_has_changed(was_cached, monkeypatch):
+    assert [was_cached(), was_cached()] == [False, True]
+    monkeypatch.setattr("harness.problems.wall.solvers.compiled._sources", lambda: "corrected")
+    assert not was_cached()
+
+
+def test_damaged_compiled_code_is_compiled_again(was_cached, tmp_path):
     assert [was_cached(), was_cached()] == [False, True]
     for suffix in ("nbi", "nbc"):
         (file,) = tmp_path.rglob(f"*.{suffix}")

@@ -10,7 +10,6 @@ import numpy as np
 import psutil
 import pytest
 import torch
-from numba.core.config import reload_config
 from scipy import stats
 from support import STANDARD_SET, VENDOR, convective, read_json, write_case
 
@@ -21,7 +20,7 @@ from harness.core.errors import InputError
 from harness.core.types import Samples
 from harness.core.wilks import chances_of_at_most
 from harness.execution.aside import SecondProcess
-from harness.problems.wall.solvers import compiled, ftcs, reduced
+from harness.problems.wall.solvers import ftcs, reduced
 from harness.problems.wall.solvers.grid import Grid
 from harness.problems.wall.solvers.modes import ModalSolver
 from harness.problems.wall.surrogates.slabs import _least_squares
@@ -142,19 +141,3 @@ def test_a_point_given_twice_hides_no_bend_from_the_eigenmodes(open_bench):
     assert reduced.solve(grid, scenario, times) == pytest.approx(
         ftcs.solve(grid, scenario, times, 2000), abs=0.01
     )
-
-
-def test_compiled_code_is_not_loaded_once_a_subroutines_file_has_changed(tmp_path, monkeypatch):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    reload_config()
-    loaded = []
-    for sources in ("as released", "as released", "corrected"):
-        monkeypatch.setattr(compiled, "_sources", lambda sources=sources: sources)
-        function = compiled.compiled(doubled)
-        assert function(1.0) == 2
-        loaded.append(bool(function.stats.cache_hits))
-    assert loaded == [False, True, False]
-
-
-def doubled(x):
-    return 2 * x
