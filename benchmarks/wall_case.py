@@ -51,7 +51,7 @@ TURNS = 3
 
 def write_case(file: Path, duration: int, kinks: int, points: int) -> None:
     """As in the shipped accidents, the wall cools unevenly for the first third of the time."""
-    rng = np.random.default_rng(kinks)
+    rng = np.random.default_rng(duration + kinks)
     times, falls = np.cumsum(rng.uniform(0.2, 1, kinks)), np.cumsum(rng.uniform(-0.5, 1, kinks))
     falls = 200 * falls / np.abs(falls).max()
     history = np.column_stack([[0, *times / times[-1] / 3, 1], [0, *falls, falls[-1]]]) * [duration, -1]

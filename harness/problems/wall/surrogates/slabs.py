@@ -183,7 +183,7 @@ class _SlabSystem:
 
 
 def _least_squares(square: Array, load: Array, rows: Array, values: Array) -> Array:
-    """Minimises |A x − b|² + |D x − d|², where A is square, in a third of the time of a QR factorisation.
+    """Minimises |A x − b|² + |D x − d|², where A is square, in under half the time of a QR factorisation.
 
     With y = A x − b and G = D A⁻¹ that is the ridge regression |y|² + |G y − (d − G b)|², whose normal
     equations are well conditioned. They are solved on the shorter side of G.
