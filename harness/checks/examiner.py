@@ -73,14 +73,14 @@ class Examiner:
         if trial.samples_only and not check.from_samples:
             raise NotEvaluated("This check needs the model itself. A file of predictions cannot show it.")
         options = requirement.options(check.options, field)
-        claim, found = _measure(trial, check, options)
+        claim, found = measured(trial, check, options)
         claim = claim if hypothesis else None
         saved = [r.counterexample.point for r in self.saved if r.counterexample and r.check == check.name]
         for bar in sorted([limit, *accepted]):
             if claim and found.value <= bar and (missed := attack(claim, bar, saved, trial.seed)):
                 found = replace(found, worst_point=missed[0], value=missed[1])
         if check.physics:
-            true_claim, true = _measure(self.truth, check, options)
+            true_claim, true = measured(self.truth, check, options)
             there = true_claim.at(found.worst_point) if true_claim and found.worst_point else true.value
             found = replace(found, floor=max(true.value, there, found.floor or 0.0))
         found = with_comparison_error(found)
@@ -114,7 +114,9 @@ class Examiner:
         )
 
 
-def _measure(trial: Trial[Any], check: Check, options: Options) -> tuple[Property | None, Measurement]:
+def measured(trial: Trial[Any], check: Check, options: Options) -> tuple[Property | None, Measurement]:
+    """The check's property, if it states one, and its value: for a property, the worst that is found."""
+
     def measure() -> tuple[Property | None, Measurement]:
         found = check.measure(trial, options)
         if isinstance(found, Property):

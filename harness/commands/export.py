@@ -83,6 +83,8 @@ def _chosen(source: CaseFile, name: str | None, scenario: str | None) -> list[tu
 
 def _export(blueprint: Blueprint, target: Path, origin: Mapping[str, str]) -> bool:
     """Whether the file passed and was written."""
+    import torch
+
     from harness.checks.round_trip import round_trip
     from harness.record.onnx_file import MOST_WEIGHT_BYTES, to_onnx
     from harness.training.network import Network
@@ -95,7 +97,8 @@ def _export(blueprint: Blueprint, target: Path, origin: Mapping[str, str]) -> bo
         return False
     network = Network(import_module(blueprint.module).forward, weights, "cpu")
     origin = {**origin, "model_sha256": file_digest(blueprint.file), "surrogate-vv": __version__}
-    exported = to_onnx(partial(network.forward, network.tensors), blueprint, origin)
+    tensors = {name: torch.as_tensor(each) for name, each in network.weights.items()}
+    exported = to_onnx(partial(network.forward, tensors), blueprint, origin)
     trip = round_trip(exported, network, blueprint)
 
     ranges = (f"{name} from {low:.7g} to {high:.7g} {unit}" for name, unit, low, high in blueprint.inputs)

@@ -6,12 +6,10 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from harness.case.requirement import Requirement
+from harness.checks import examiner
 from harness.checks.check import Check
-from harness.checks.search import search
 from harness.checks.trial import Trial
-from harness.core.digest import seed_for
 from harness.core.errors import NotEvaluated
-from harness.core.types import Property
 from harness.problems.laboratory import Experiment, Scores
 from harness.record.study import Shown, Statistic
 
@@ -40,10 +38,7 @@ def score(
         check = checks[requirement.check]
         for field in requirement.fields(trial.reference.fields):
             try:
-                found = check.measure(trial, requirement.options(check.options, field))
-                found = (
-                    search(found, seed_for(trial.seed, check.name)) if isinstance(found, Property) else found
-                )
+                _, found = examiner.measured(trial, check, requirement.options(check.options, field))
                 scores[f"{requirement.id}.{field}"] = found.value if math.isfinite(found.value) else None
             except NotEvaluated as error:
                 reasons.append(f"{requirement.id}: {error}")

@@ -1,7 +1,7 @@
 """What every trained surrogate is made of."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -46,27 +46,27 @@ class Network:
 
     def __init__(self, forward: Forward, weights: Mapping[str, Array], device: str) -> None:
         self.forward: Callable[..., Numbers] = partial(_together, forward) if SPREAD in weights else forward
-        self.arrays, self.device = weights, device
-        self.in_numpy = device == "cpu" and forward in TAKE_ARRAYS
+        self.device, self.in_numpy = device, device == "cpu" and forward in TAKE_ARRAYS
+        self.weights: Mapping[str, Numbers] = weights
+        if not self.in_numpy:
+            import torch
 
-    @cached_property
-    def tensors(self) -> Weights:
-        import torch
-
-        return {name: torch.tensor(array, device=self.device) for name, array in self.arrays.items()}
+            self.weights = {name: torch.tensor(array, device=device) for name, array in weights.items()}
 
     def __call__(self, inputs: Array) -> Array:
         if self.in_numpy:
-            return np.asarray(self._in_passes(self.arrays, inputs))
+            return np.asarray(self._in_passes(inputs))
         import torch
 
         with torch.inference_mode(), one_thread():
-            outputs = self._in_passes(self.tensors, torch.as_tensor(inputs, device=self.device))
+            outputs = self._in_passes(torch.as_tensor(inputs, device=self.device))
             return np.asarray(outputs.cpu().numpy())
 
-    def _in_passes(self, weights: Mapping[str, Numbers], rows: Numbers) -> Numbers:
+    def _in_passes(self, rows: Numbers) -> Numbers:
         size = CPU_ROWS if self.device == "cpu" else GPU_ROWS
         if len(rows) <= size:
-            return self.forward(weights, rows)
-        parts = [self.forward(weights, rows[start : start + size]) for start in range(0, len(rows), size)]
+            return self.forward(self.weights, rows)
+        parts = [
+            self.forward(self.weights, rows[start : start + size]) for start in range(0, len(rows), size)
+        ]
         return library(rows).concat(parts)

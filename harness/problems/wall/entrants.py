@@ -1,5 +1,6 @@
 """Makes each kind of surrogate ready to predict a scenario."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
@@ -106,14 +107,15 @@ def visiting_entrant(
 
 
 def outside_entrant(
-    surrogate: Outside, binding: Binding, setting: Setting, given: frozenset[str], saw_all: bool
+    surrogate: Outside,
+    binding: Binding,
+    setting: Setting,
+    given: frozenset[str],
+    saw_all: bool,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> AbstractContextManager[Entrant]:
     bind = partial(BoundModel, binding=binding)
-
-    def draw_test_points() -> object:
-        return isinstance(binding.reference, WallReference) and binding.reference.test
-
-    return open_outside(surrogate, setting, bind, [binding.describe()], given, saw_all, draw_test_points)
+    return open_outside(surrogate, setting, bind, [binding.describe()], given, saw_all, meanwhile)
 
 
 def queries(surrogate: OutsideSurrogate, binding: Binding, given: frozenset[str]) -> Array:

@@ -116,7 +116,12 @@ class WallBench:
             if name in surrogate.trained_names
         )
         return entrants.outside_entrant(
-            surrogate, self._binding(surrogate), self.setting(surrogate), given, seen
+            surrogate,
+            self._binding(surrogate),
+            self.setting(surrogate),
+            given,
+            seen,
+            lambda: self.reference.test,
         )
 
     def setting(self, surrogate: OutsideSurrogate) -> Setting:

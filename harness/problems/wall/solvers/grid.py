@@ -8,6 +8,7 @@ import numpy as np
 from harness.core.types import Array
 from harness.problems.wall.geometry import Wall
 
+# Constants need few rows. The mean of 128 rounds as that of 2048 does, which keeps the reference to the bit.
 TABLE_ROWS, CONSTANT_ROWS = 2048, 128
 
 

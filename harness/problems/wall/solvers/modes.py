@@ -73,16 +73,17 @@ class StateField:
         if time.ndim == 2 and time.shape[1] == radius.ndim == 1:
             return self.on_grid(time[:, 0], radius)
         time, radius = np.broadcast_arrays(time, radius)
-        if width := _grid_width(time.ravel(), radius.ravel()):
-            return self.on_grid(time.ravel()[::width], radius.ravel()[:width]).reshape(time.shape)
+        shape, time, radius = time.shape, time.ravel(), radius.ravel()
+        if width := _grid_width(time, radius):
+            return self.on_grid(time[::width], radius[:width]).reshape(shape)
         values = np.empty(time.size)
         for start in range(0, time.size, CHUNK):
             part = slice(start, start + CHUNK)
             (times, rows), (radii, columns) = (
-                np.unique(x.flat[part], return_inverse=True) for x in (time, radius)
+                np.unique(x[part], return_inverse=True) for x in (time, radius)
             )
             values[part] = np.einsum("ij,ij->i", self.response(times)[rows], self._readout_at(radii)[columns])
-        return values.reshape(time.shape)
+        return values.reshape(shape)
 
     def _readout_at(self, radii: Array) -> Array:
         return interpolation(self.edges, radii) @ self.readout
